@@ -40,7 +40,7 @@ class Cuda:
         self.name, self.capability = b"GeForce RTX 4070", (8, 9)
         self.calls, self.failing = [], set()
         self.device, self.pinned, self.streams, self.graphs, self.executables = {}, {}, {}, {}, {}
-        self.captures = {}
+        self.captures, self._relaxed = {}, False
         self._handles = itertools.count(1 << 40, 1 << 30)
 
     def __getattr__(self, name):
@@ -82,7 +82,7 @@ class Cuda:
 
     @api
     def cudaFree(self, address):
-        assert not self.captures
+        assert self._relaxed or not self.captures
         del self.device[address]
 
     @api
@@ -130,6 +130,7 @@ class Cuda:
     def cudaStreamBeginCapture(self, stream, mode):
         assert int(stream) in self.streams and int(stream) not in self.captures
         self.captures[int(stream)] = []
+        self._relaxed = mode == cudart.cudaStreamCaptureMode.cudaStreamCaptureModeRelaxed
 
     @api
     def cudaStreamEndCapture(self, stream):

@@ -1,28 +1,30 @@
 """Which back end is taken, and the check that comes first."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from handcloud import backends
-from handcloud.backends import check, choose_backend, compare, nvidia, onnx_cuda, trt
+from handcloud.backends import check, choose_backend, compare, nvidia, onnx_cuda, passes, trt
 from handcloud.backends.errors import BackendError
 from handcloud.errors import HandcloudWarning
-from handcloud_app.cli.main import main
 from handcloud_assets import MODEL_FOLDER, POSE_FILE
 
 PASSED = check.Check(None, [check.Trial(POSE_FILE, [2, 3, 64, 64], 0.0012, 0.25, 1.5)])
 PASSING = f"print({json.dumps(asdict(PASSED))!r})"
+FAILING = "raise SystemExit(3)"
 
 
 @pytest.fixture(autouse=True)
 def fresh_checks():
     yield
-    check.check_in_child.cache_clear()
+    passes.check_once.cache_clear()
 
 
 @pytest.fixture
@@ -30,7 +32,17 @@ def child(monkeypatch):
     """Makes TensorRT alone look installed. Call it with the program that does the check."""
     monkeypatch.setattr(trt, "problem", lambda: None)
     monkeypatch.setattr(onnx_cuda, "problem", lambda: "not installed")
-    return lambda code: monkeypatch.setattr(check, "_CHILD", (sys.executable, "-c", code))
+    monkeypatch.setattr(nvidia, "_LIST_GPUS", python("print('GPU-1, RTX 4070, 580.1')"))
+    return lambda code: monkeypatch.setattr(check, "_CHILD", python(code))
+
+
+def python(code):
+    return sys.executable, "-S", "-c", code
+
+
+def next_start(folder=MODEL_FOLDER):
+    passes.check_once.cache_clear()
+    return choose_backend("tensorrt", folder)
 
 
 @pytest.mark.skipif(not nvidia.driver_problem(), reason="there is an NVIDIA driver")
@@ -55,9 +67,54 @@ def test_a_missing_back_end_asked_for_by_name_says_what_to_install(monkeypatch):
 def test_a_back_end_that_passes_is_taken_and_checked_once(child):
     child(PASSING)
     assert choose_backend("auto") == "tensorrt"
-    child("raise SystemExit(1)")
-    assert choose_backend("tensorrt") == "tensorrt"
+    child(FAILING)
+    assert next_start() == "tensorrt"
     assert choose_backend("cpu") == "cpu"
+
+
+@pytest.mark.parametrize("change", ["model", "driver", "choice of GPU", "library", "no nvidia-smi"])
+def test_a_pass_holds_only_while_nothing_changes(child, monkeypatch, tmp_path, change):
+    shutil.copy(MODEL_FOLDER / POSE_FILE, tmp_path)
+    child(PASSING)
+    next_start(tmp_path)
+    child(FAILING)
+    next_start(tmp_path)
+    match change:
+        case "model":
+            (tmp_path / POSE_FILE).write_bytes(b"retrained")
+        case "driver":
+            monkeypatch.setattr(nvidia, "_LIST_GPUS", python("print('GPU-1, RTX 4070, 590.1')"))
+        case "choice of GPU":
+            monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "7")
+        case "library":
+            upgraded = [*passes.distributions(), SimpleNamespace(name="TensorRT", version="99")]
+            monkeypatch.setattr(passes, "distributions", lambda: upgraded)
+        case "no nvidia-smi":
+            monkeypatch.setattr(nvidia, "_LIST_GPUS", [tmp_path / "absent"])
+    with pytest.raises(BackendError, match="status 3"):
+        next_start(tmp_path)
+
+
+def test_a_failure_is_not_remembered(child):
+    child(FAILING)
+    with pytest.raises(BackendError):
+        next_start()
+    child(PASSING)
+    assert next_start() == "tensorrt"
+
+
+def test_a_pass_is_forgotten_when_the_network_fails_to_load(child, monkeypatch):
+    def full_gpu(_):
+        raise BackendError("out of memory")
+
+    child(PASSING)
+    next_start()
+    child(FAILING)
+    monkeypatch.setitem(vars(trt), "Network", full_gpu)
+    with pytest.raises(BackendError, match="out of memory"):
+        backends.load_network("tensorrt", MODEL_FOLDER / POSE_FILE)
+    with pytest.raises(BackendError, match="status 3"):
+        next_start()
 
 
 @pytest.mark.parametrize(
@@ -104,13 +161,19 @@ def test_wrong_outputs_fail_the_comparison(monkeypatch, fault):
     assert "differs from the CPU's" in compare.compare("faulty", MODEL_FOLDER).problem
 
 
-@pytest.mark.parametrize("passes", [True, False])
-def test_doctor_prints_the_check_and_fails_with_it(child, monkeypatch, capsys, passes):
+def test_doctor_always_checks_and_later_starts_follow_its_result(child, monkeypatch, capsys):
+    from handcloud_app.cli.main import main
+
     monkeypatch.setattr("handcloud_app.cli.doctor.find_cameras", dict)
-    child(PASSING if passes else "raise SystemExit(3)")
-    assert main(["doctor", "--gpu"]) == (0 if passes else 1)
-    wanted = "0.25 ms, CPU   1.50 ms, differs by 0.12%" if passes else "failed: its check ended"
-    assert wanted in capsys.readouterr().out
+    child(PASSING)
+    assert main(["doctor", "--gpu"]) == 0
+    assert "0.25 ms, CPU   1.50 ms, differs by 0.12%" in capsys.readouterr().out
+    child(FAILING)
+    assert next_start() == "tensorrt"
+    assert main(["doctor", "--gpu"]) == 1
+    assert "failed: its check ended" in capsys.readouterr().out
+    with pytest.raises(BackendError, match="status 3"):
+        next_start()
 
 
 @pytest.mark.skipif(not onnx_cuda.problem(), reason="the CUDA provider can run")
@@ -126,3 +189,9 @@ def test_on_a_real_gpu_the_check_passes(name):
     if problem := backends.available_backends()[name]:
         pytest.skip(problem)
     assert choose_backend(name) == name
+
+
+@pytest.mark.skipif(bool(nvidia.driver_problem()), reason="there is no NVIDIA driver")
+def test_a_real_gpu_is_described_alike_each_time():
+    assert "GPU-" in nvidia.gpus_and_driver()
+    assert nvidia.gpus_and_driver() == nvidia.gpus_and_driver()

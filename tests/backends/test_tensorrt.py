@@ -7,6 +7,7 @@ from gpu_fixtures import skip_without_gpu, stand_in_for_cuda  # noqa: F401
 
 from handcloud import Camera, Tracker
 from handcloud.backends import compare, load_network
+from handcloud.backends.cache import CacheEntry
 from handcloud.backends.errors import BackendError
 from handcloud.backends.trt import installed_package
 from handcloud.camera import MAX_FIELD_OF_VIEW_DEGREES
@@ -22,7 +23,6 @@ import onnx
 import tensorrt_stand_in
 
 from handcloud.backends.trt import build, engine
-from handcloud.backends.trt import cache as engine_cache
 from handcloud.backends.trt.gpu import Gpu
 from handcloud.backends.trt.half import to_half
 from handcloud.backends.trt.library import IS_RTX, trt
@@ -31,12 +31,6 @@ DETECTOR, POSE = MODEL_FOLDER / DETECTOR_FILE, MODEL_FOLDER / POSE_FILE
 RTX_4070 = Gpu("GeForce RTX 4070", (8, 9))
 rtx_only = pytest.mark.skipif(not IS_RTX, reason="needs tensorrt-rtx")
 half_once = cache(to_half)
-
-
-@pytest.fixture(autouse=True)
-def folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(engine_cache, "cache_folder", lambda: tmp_path / "cache")
-    return tmp_path / "cache"
 
 
 @pytest.fixture
@@ -145,12 +139,12 @@ def test_an_engine_is_built_once_for_each_model_gpu_and_version(
 
 
 @pytest.mark.parametrize("damage", ["emptied", "cut short", "one bit", "refused"])
-def test_a_damaged_or_stale_engine_is_rebuilt(builds, folder, damage):
+def test_a_damaged_or_stale_engine_is_rebuilt(builds, cache_folder, damage):
     load_network("tensorrt", DETECTOR)
-    (file,) = folder.glob("*.engine")
+    (file,) = cache_folder.glob("*.engine")
     good = file.read_bytes()
     if damage == "refused":
-        entry = engine_cache.CacheEntry(DETECTOR, "", "")
+        entry = CacheEntry([], "", "")
         entry.path = file
         entry.write(b"stale")
     else:
@@ -168,8 +162,8 @@ def test_compiled_kernels_are_kept_for_the_next_start(cuda, builds):
     assert cuda.calls.count("compile") == 1
 
 
-def test_a_cache_that_cannot_be_written_costs_only_time(builds, folder):
-    folder.write_text("a file is in the way")
+def test_a_cache_that_cannot_be_written_costs_only_time(builds, cache_folder):
+    cache_folder.write_text("a file is in the way")
     with pytest.warns(HandcloudWarning, match="every start will be slow"):
         outputs = load_network("tensorrt", DETECTOR)(np.ones((1, 4, 32, 32), np.float32))
     assert outputs["score"].shape == (1, 1, 4, 4)

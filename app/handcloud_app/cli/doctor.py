@@ -48,10 +48,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check(backend: str) -> bool:
-    from handcloud.backends.check import check_in_child
+    from handcloud.backends.passes import check_again
 
     print(f"\nChecking {backend} against the CPU in float32", flush=True)
-    check = check_in_child(backend, MODEL_FOLDER)
+    check = check_again(backend, MODEL_FOLDER)
     for trial in check.trials:
         times = f"{trial.ms:6.2f} ms, CPU {trial.cpu_ms:6.2f} ms"
         shape = "x".join(map(str, trial.shape))

@@ -36,7 +36,7 @@ def available_backends() -> dict[str, str | None]:
 
 
 def choose_backend(name: str, folder: Path = MODEL_FOLDER) -> str:
-    """The back end that `name` stands for. A GPU's must first pass its check on `folder`'s model.
+    """The back end that `name` stands for. A GPU's must have passed its check on `folder`'s model.
 
     Raises:
         BackendError: `name` is not "auto", and that back end is missing or fails its check.
@@ -61,10 +61,16 @@ def choose_backend(name: str, folder: Path = MODEL_FOLDER) -> str:
 def load_network(backend: str, path: Path) -> Network:
     if not path.is_file():
         raise InputError(f"{path.parent} is not a model folder: it has no {path.name}")
-    return importlib.import_module(_BACKENDS[backend]).Network(path)
+    try:
+        return importlib.import_module(_BACKENDS[backend]).Network(path)
+    except BackendError:
+        from handcloud.backends.passes import forget
+
+        forget(backend, path.parent)  # so that the next start checks, and "auto" can pass it over
+        raise
 
 
 def _failed_check(backend: str, folder: Path) -> str | None:
-    from handcloud.backends.check import check_in_child
+    from handcloud.backends.passes import check_once
 
-    return check_in_child(backend, folder).problem
+    return check_once(backend, folder)

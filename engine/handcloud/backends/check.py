@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 TIME_LIMIT_SECONDS = 600
@@ -31,9 +30,8 @@ class Check:
     trials: list[Trial] = field(default_factory=list)
 
 
-@cache
 def check_in_child(backend: str, folder: Path) -> Check:
-    """Tries the networks in `folder` on `backend`. Each process asks once."""
+    """Tries the networks in `folder` on `backend`."""
     try:
         child = subprocess.run(
             [*_CHILD, backend, str(folder)],

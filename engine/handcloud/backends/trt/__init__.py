@@ -13,7 +13,7 @@ def installed_package() -> str | None:
 
 
 def problem() -> str | None:
-    if not (installed_package() and all(map(find_spec, ("cuda", "onnx", "platformdirs")))):
+    if not (installed_package() and all(map(find_spec, ("cuda", "onnx")))):
         return 'run pip install ".[tensorrt]" in the handcloud folder'
     return driver_problem()
 

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from handcloud.backends.cache import CacheEntry
 from handcloud.backends.trt.build import build_engine
-from handcloud.backends.trt.cache import CacheEntry
 from handcloud.backends.trt.gpu import DeviceMemory, Gpu
 from handcloud.backends.trt.library import IS_RTX, LOGGER, require, trt
 
@@ -18,7 +18,7 @@ class Engine:
         gpu = Gpu.current()
         conditions = f"{gpu} {trt.__name__} {trt.__version__} {version('handcloud')}"
         self._runtime = trt.Runtime(LOGGER)
-        self._engine = self._load(path, gpu, CacheEntry(path, conditions, ".engine"))
+        self._engine = self._load(path, gpu, CacheEntry([path], conditions, ".engine"))
         names = map(self._engine.get_tensor_name, range(self._engine.num_io_tensors))
         self.outputs = [name for name in names if name != INPUT]
         self.input_shape = tuple(self._engine.get_tensor_shape(INPUT))
@@ -30,7 +30,7 @@ class Engine:
         managed = trt.ExecutionContextAllocationStrategy.USER_MANAGED
         self._config.set_execution_context_allocation_strategy(managed)
         if IS_RTX:
-            self._set_up_kernels(CacheEntry(path, conditions, ".kernels"))
+            self._set_up_kernels(CacheEntry([path], conditions, ".kernels"))
 
     def context(self, shape: tuple[int, ...]) -> Any:
         """A new execution context for inputs of `shape`. It must not outlive this engine."""

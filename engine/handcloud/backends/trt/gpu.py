@@ -96,7 +96,8 @@ class Graph:
         self._enqueue = enqueue  # kept, with all that it holds: the graph points into that
         self._enqueue_all()  # TensorRT finishes its set-up in a first run, which cannot be captured
         stream.wait()
-        mode = cudart.cudaStreamCaptureMode.cudaStreamCaptureModeThreadLocal
+        # The stricter modes fail if the garbage collector frees a dropped tracker's memory now.
+        mode = cudart.cudaStreamCaptureMode.cudaStreamCaptureModeRelaxed
         call(cudart.cudaStreamBeginCapture, stream.handle, mode)
         try:
             self._enqueue_all()

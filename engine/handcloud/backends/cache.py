@@ -1,8 +1,10 @@
 """Files in the user's cache folder. One that is damaged counts as absent."""
 
 import hashlib
-import os
+import uuid
 import warnings
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,15 +15,15 @@ _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def cache_folder() -> Path:
-    return user_cache_path("handcloud", appauthor=False) / "tensorrt"
+    return user_cache_path("handcloud", appauthor=False)
 
 
 class CacheEntry:
-    """What was made from the file `model` under `conditions`. Its checksum comes first."""
+    """What was made from the files `models` under `conditions`. Its checksum comes first."""
 
-    def __init__(self, model: Path, conditions: str, suffix: str) -> None:
-        key = hashlib.sha256(model.read_bytes() + conditions.encode()).hexdigest()[:20]
-        self.path = cache_folder() / f"{model.stem}-{key}{suffix}"
+    def __init__(self, models: Iterable[Path], conditions: str, suffix: str) -> None:
+        key = hashlib.sha256(b"".join(map(Path.read_bytes, models)) + conditions.encode())
+        self.path = cache_folder() / f"{key.hexdigest()[:20]}{suffix}"
 
     def read(self) -> bytes | None:
         try:
@@ -32,7 +34,7 @@ class CacheEntry:
         return content if hashlib.sha256(content).digest() == digest else None
 
     def write(self, content: bytes) -> None:
-        partial = self.path.with_suffix(f".{os.getpid()}.partial")
+        partial = self.path.with_suffix(f".{uuid.uuid4().hex}.partial")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(hashlib.sha256(content).digest() + content)
@@ -40,3 +42,7 @@ class CacheEntry:
         except OSError as error:
             message = f"cannot write to {self.path.parent}, so every start will be slow: {error}"
             warnings.warn(message, HandcloudWarning, stacklevel=2)
+
+    def delete(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
