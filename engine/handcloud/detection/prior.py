@@ -1,22 +1,28 @@
 """The pictorial-structure prior: a hand's mask says roughly where its joints must be.
 
-The training hands with the nearest masks give a mean for each joint,
-and keypoint evidence far from that mean counts half.
+Training hands with a similar mask, found as nearest neighbours or by a random forest, give a mean
+for each joint and say which are absent. Keypoint evidence far from that mean counts half.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
 
+from handcloud.detection.forest import Forest, rank_labels, vote
 from handcloud.errors import InputError, reworded
 from handcloud.jit import kernel
 
+PRIOR_KINDS = ("neighbours", "forest")
 NEIGHBOURS = 10
+MOST_ABSENCES = 4
+"""A joint that more of the neighbours lack is absent."""
 NEAR = 0.35
 """Manhattan distance from the mean, in crop units, within which evidence counts in full."""
 FAR_WEIGHT = 0.5
+_HALF_FLOATS = ("mean_mask", "components", "features", "joints")
 
 
 @dataclass(frozen=True)
@@ -29,32 +35,70 @@ class KeypointPrior:
     """(hands, features) of each training hand's mask."""
     joints: np.ndarray
     """(hands, 21, 2) crop coordinates."""
+    visible: np.ndarray
+    """(hands, 21) bool."""
+    forest: Forest | None = None
+    """What finds the similar hands; without one, they are the nearest neighbours."""
 
     @classmethod
-    def load(cls, path: Path) -> "KeypointPrior":
+    def load(cls, path: Path, kind: str = "neighbours") -> "KeypointPrior":
+        """One of the `PRIOR_KINDS`. The first files had no forest, and no absent joints."""
+        if kind not in PRIOR_KINDS:
+            raise InputError(f"no prior {kind!r}; choose from {', '.join(PRIOR_KINDS)}")
         faults = OSError, EOFError, ValueError, KeyError, BadZipFile
         with (
             reworded(InputError, f"cannot read the prior {path}", *faults),
             np.load(path) as arrays,
         ):
-            return cls(*(arrays[field.name].astype(np.float32) for field in fields(cls)))
+            mean, components, features, joints = (
+                arrays[name].astype(np.float32) for name in _HALF_FLOATS
+            )
+            visible = arrays.get("visible", np.ones(joints.shape[:2], bool))
+            forest = None
+            if kind == "forest":
+                if "roots" not in arrays:
+                    raise InputError(f"{path} holds no forest; `handcloud train prior` fits one")
+                forest = Forest(*(arrays[name] for name in Forest._fields))
+                if not forest.fits(*features.shape):
+                    raise ValueError("its forest is damaged")
+            return cls(mean, components, features, joints, visible, forest)
 
     def save(self, path: Path) -> None:
-        arrays = {
-            field.name: getattr(self, field.name).astype(np.float16) for field in fields(self)
-        }
-        np.savez_compressed(path, allow_pickle=False, **arrays)
+        arrays = {name: getattr(self, name).astype(np.float16) for name in _HALF_FLOATS}
+        arrays |= self.forest._asdict() if self.forest else {}
+        np.savez_compressed(path, allow_pickle=False, visible=self.visible, **arrays)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """(hands, 21) the forest's label of each training hand."""
+        return rank_labels(self.joints, self.visible)
+
+    def expect(self, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For a (32, 32) mask of chances: (21, 2) crop coordinates, and which (21,) are present."""
+        wanted = self.components @ (mask.ravel() - self.mean_mask)
+        if self.forest:
+            label, mean = vote(self.forest, self.labels, self.joints, wanted)
+            return mean, label > 0
+        rows = _nearest(self.features, wanted)
+        absences = NEIGHBOURS - self.visible[rows].sum(axis=0)
+        return self.joints[rows].sum(axis=0) / NEIGHBOURS, absences <= MOST_ABSENCES
 
     def mean_joints(self, mask: np.ndarray) -> np.ndarray:
         """(21, 2) crop coordinates, of the training hands most like a (32, 32) mask of chances."""
-        wanted = self.components @ (mask.ravel() - self.mean_mask)
-        return self.joints[_nearest(self.features, wanted)].sum(axis=0) / NEIGHBOURS
+        return self.expect(mask)[0]
 
     def weigh(self, mask: np.ndarray, keypoint_maps: np.ndarray, votes: np.ndarray) -> np.ndarray:
         """(21, cells) keypoint maps times the prior, given each cell's (21, 3, cells) votes."""
         away = abs(votes[:, :2] - self.mean_joints(mask)[..., None]).sum(axis=1)
         weighed = keypoint_maps * np.where(away <= NEAR, 1, FAR_WEIGHT)
         return weighed / weighed.sum(axis=1, keepdims=True)
+
+    def complete(
+        self, mask: np.ndarray, joints: np.ndarray, detected: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """(21, 2) `joints`, with the mean for those not (21,) `detected`, and which are present."""
+        mean, present = self.expect(mask)
+        return np.where(detected[:, None], joints, mean), present
 
 
 @kernel

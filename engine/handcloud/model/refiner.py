@@ -12,7 +12,6 @@ from handcloud.pose.crop import CROP_SIZE, MASK_SIZE
 from handcloud.pose.estimator import Estimate
 
 WEIGHTS = Weights()
-_SAMPLED_STARTS = 2
 _TRIAL_STEPS = 2
 _FINAL_STEPS = 2
 
@@ -30,6 +29,7 @@ def refine(
     shape: HandShape,
     previous: HandPose | None,
     memory: float,
+    sampled_starts: int,
     rng: np.random.Generator,
 ) -> tuple[HandPose, float]:
     """The best pose for a hand of this shape, and the size that this frame suggests.
@@ -44,9 +44,7 @@ def refine(
     evidence = Evidence(
         points, surface, focal, mixture.weights, centres, mixture.sigmas, estimate.spread
     )
-    guesses = np.concatenate(
-        [centres[None, :, 0], mixture.sample(_SAMPLED_STARTS, rng) @ cube.axes]
-    )
+    guesses = np.concatenate([centres[None, :, 0], mixture.sample(sampled_starts, rng) @ cube.axes])
     held = np.zeros(ANGLES) if previous is None else previous.angles
     weights = WEIGHTS._replace(previous=0.0 if previous is None else WEIGHTS.previous * memory)
     rotation, wrist, angles, growth = _best_fit(

@@ -31,6 +31,8 @@ class Estimate:
     """(32, 32) over the crop: the chance that a pixel is this hand's."""
     keypoint_maps: np.ndarray
     """(21, 8, 8) over the crop: how much each cell knows about each joint."""
+    votes: np.ndarray
+    """(21, 3, 64) where each of those cells puts each joint, crop coordinates."""
     mixture: Mixture
     joints: np.ndarray
     """(21, 3) the best single guess, metres, optical frame."""
@@ -48,7 +50,7 @@ class Estimate:
 
 
 class Estimator:
-    def __init__(self, network: Network, prior: KeypointPrior, timer: StageTimer) -> None:
+    def __init__(self, network: Network, prior: KeypointPrior | None, timer: StageTimer) -> None:
         self._network, self._prior, self._timer = network, prior, timer
 
     def __call__(self, frame: Frame, cubes: list[Cube], untangle: list[bool]) -> list[Estimate]:
@@ -62,11 +64,12 @@ class Estimator:
         with self._timer("estimate"):
             out = self._network(crops)
             masks, presence = _chance(out["mask"]), _chance(out["presence"])
-        maps, centre = out["keypoint_maps"], out["centre"]
+        maps, votes, centre = out["keypoint_maps"], out["votes"], out["centre"]
         for row in np.flatnonzero(untangle).tolist():
-            with self._timer("untangle"):
-                maps[row] = self._prior.weigh(masks[row], maps[row], out["votes"][row])
-                centre[row] = np.einsum("jc,jkc->jk", maps[row], out["votes"][row])
+            if self._prior:
+                with self._timer("untangle"):
+                    maps[row] = self._prior.weigh(masks[row], maps[row], votes[row])
+                    centre[row] = mean_vote(maps[row], votes[row])
         with self._timer("estimate"):
             seen = _chance(out["visibility"]).astype(float)[..., None]
             parts = np.exp(out["part_weights"])
@@ -89,12 +92,18 @@ class Estimator:
                         float(out["right"][row]),
                         masks[row],
                         maps[row].reshape(len(joints), 8, 8),
+                        votes[row],
                         mixture,
                         joints,
                         mixture.spread_around(joints),
                     )
                 )
         return estimates
+
+
+def mean_vote(keypoint_maps: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """(21, 3) the mean of (21, 3, cells) votes, weighted by (21, cells) maps that sum to 1."""
+    return np.einsum("jc,jkc->jk", keypoint_maps, votes)
 
 
 def _chance(logits: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import JOINTS, placement
 from handcloud.pose.crop import Cube
 from handcloud.pose.estimator import Estimate
+from handcloud.tracking.method import Method
 from handcloud.tracking.side import SideEvidence
 from handcloud.tracking.size import SizeEvidence
 from handcloud.tracking.smoothing import NOMINAL_INTERVAL, Smoother
@@ -99,14 +100,16 @@ class Track:
         self.id, self.sizes = old.id, old.sizes
         self.sides.inherit(old.sides)
 
-    def fit(self, rng: np.random.Generator, refined: bool) -> None:
+    def fit(self, rng: np.random.Generator, refined: bool, method: Method) -> None:
         """Fit the model to the latest estimate, and learn from it about the size."""
         if not refined:
             self._fitted = pose_near(self.estimate, self.shape)
             return
         memory = math.exp(-max(self.unseen - NOMINAL_INTERVAL, 0) / _POSE_MEMORY_SECONDS)
-        self._fitted, size = refine(self.estimate, self.shape, self._fitted, memory, rng)
-        self.centre, self.direction = placement(self._fitted.joints(self.shape))
+        previous, starts = self._fitted if method.feedback else None, method.sampled_starts
+        self._fitted, size = refine(self.estimate, self.shape, previous, memory, starts, rng)
+        if method.feedback:
+            self.centre, self.direction = placement(self._fitted.joints(self.shape))
         self.sizes.count(size, self._spread)
 
     def report(self, camera: Camera) -> Hand:

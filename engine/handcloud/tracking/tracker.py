@@ -23,6 +23,7 @@ from handcloud.tracking.matching import (
     same_hand,
     without_duplicates,
 )
+from handcloud.tracking.method import Method
 from handcloud.tracking.side import SIDES
 from handcloud.tracking.smoothing import NOMINAL_INTERVAL
 from handcloud.tracking.track import Track
@@ -46,7 +47,7 @@ class Tracker:
 
     `model` is a folder written by `handcloud train`; the default is the shipped one. `profile`
     is the shape of every hand; without one, each hand's size is fitted. With `refine` off, poses
-    follow the network alone; it may be switched between frames.
+    follow the network alone; it may be switched between frames. `method` varies the other steps.
     """
 
     def __init__(
@@ -56,16 +57,17 @@ class Tracker:
         model: str | PathLike[str] | None = None,
         profile: HandShape | None = None,
         refine: bool = True,
+        method: Method | None = None,
     ) -> None:
-        self.profile, self.refine = profile, refine
+        self.profile, self.refine, self._method = profile, refine, method or Method()
         folder = MODEL_FOLDER if model is None else Path(model)
         self.backend = choose_backend(backend, folder)
         self._timer = StageTimer()
         self._detector = self._load(folder / DETECTOR_FILE)
         pose_network = self._load(folder / POSE_FILE)
-        self._estimate = Estimator(
-            pose_network, KeypointPrior.load(folder / PRIOR_FILE), self._timer
-        )
+        kind = self._method.prior
+        prior = None if kind is None else KeypointPrior.load(folder / PRIOR_FILE, kind)
+        self._estimate = Estimator(pose_network, prior, self._timer)
         self.reset()
 
     def _load(self, path: Path) -> Network:
@@ -115,7 +117,7 @@ class Tracker:
         with self._timer("refine"):
             for track in seen:
                 track.sizes.settle()
-                track.fit(self._rng, self.refine)
+                track.fit(self._rng, self.refine, self._method)
             return sorted((track.report(frame.camera) for track in seen), key=lambda hand: hand.id)
 
     def _look(self, frame: Frame, tracks: list[Track], both_sides: bool = False) -> list[Track]:
@@ -164,7 +166,7 @@ class Tracker:
         tracks = _supported(tracks, _KEEP_BELIEF)
         for track in tracks:
             with self._timer("refine"):
-                track.fit(self._rng, self.refine)
+                track.fit(self._rng, self.refine, self._method)
                 track.sizes.settle()
         self._look(frame, tracks, both_sides=True)
         return _supported(tracks, _START_BELIEF)
