@@ -12,11 +12,15 @@ from handcloud.derived.clinical import CLINICAL_NAMES, ClinicalAngles, clinical_
 from handcloud.derived.grip import grab_strength, pinch_strength
 from handcloud.derived.openxr import OpenXrJoints, openxr_joints
 from handcloud.derived.retargeting import retargeting_points
+from handcloud.errors import InputError
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLE_NAMES
 from handcloud.pose.estimator import Estimate
+from handcloud.pose.fingers import draw_hands
 from handcloud.world import WorldFrame
+
+MAX_SAMPLES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +114,11 @@ class Hand:
         return retargeting_points(self.joints, self.side)
 
     @property
+    def estimate(self) -> Estimate:
+        """All that the pose network made of the hand. It stays in the optical frame."""
+        return self._estimate
+
+    @property
     def network_guess(self) -> tuple[np.ndarray, np.ndarray]:
         """(21, 3) joints before any fit or smoothing, and their (21,) spread, in metres."""
         return self._from_camera(self._estimate.joints), self._estimate.spread
@@ -135,8 +144,12 @@ class Hand:
         )
 
     def sample(self, count: int, seed: int | None = None) -> np.ndarray:
-        """(count, 21, 3) metres: where the joints may be, drawn from the mixture."""
-        return self._from_camera(self._estimate.mixture.sample(count, np.random.default_rng(seed)))
+        """(count, 21, 3) metres: hands that it may be, with its bone lengths and joint limits."""
+        if not isinstance(count, int | np.integer) or not 0 <= count <= MAX_SAMPLES:
+            raise InputError(f"count must be a whole number up to {MAX_SAMPLES}, not {count!r}")
+        seen, rng = self.in_world(None), np.random.default_rng(seed)
+        mixture = self._estimate.mixture.moved(seen.joints - self._estimate.joints)
+        return self._from_camera(draw_hands(mixture, seen.pose, self.shape, count, rng))
 
     def mask(self) -> np.ndarray:
         """(height, width) bool: the frame's pixels that show this hand."""

@@ -1,6 +1,7 @@
 """Where each joint may be: one Gaussian if it is seen, and ten if it is hidden."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,17 +19,47 @@ class Mixture:
     sigmas: np.ndarray
     """(21, 11) metres, one standard deviation an axis."""
 
-    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """(count, 21, 3) metres, optical frame. Each joint is drawn on its own."""
-        joints = np.arange(len(self.weights))
-        edges = self.weights[:, :-1].cumsum(axis=1)
-        parts = (rng.random((count, len(joints), 1)) > edges).sum(axis=2)
-        noise = rng.standard_normal((count, len(joints), 3))
-        return self.centres[joints, parts] + noise * self.sigmas[joints, parts, None]
+    def sample(self, count: int, rng: np.random.Generator, shared: float = 0.0) -> np.ndarray:
+        """(count, 21, 3) metres, optical frame. Each joint picks its Gaussian on its own.
+
+        All joints of a sample have the `shared` part of their variance, from 0 to 1, in common.
+        """
+        picks = rng.random((count, len(self.weights)))
+        noise = rng.standard_normal((count, len(self.weights), 3))
+        if shared:
+            noise *= math.sqrt(1 - shared)
+            noise += math.sqrt(shared) * rng.standard_normal((count, 1, 3))
+        return _place(self.weights, self.centres, self.sigmas, picks, noise)
+
+    def moved(self, shifts: np.ndarray) -> "Mixture":
+        """The same with each joint's Gaussians shifted by (21, 3) metres."""
+        return replace(self, centres=self.centres + shifts[:, None])
 
     def spread_around(self, joints: np.ndarray) -> np.ndarray:
         """(21,) metres: the root mean square, for each axis, of a sample minus (21, 3) `joints`."""
         return _spread(self.weights, self.centres, self.sigmas, joints)
+
+
+@kernel
+def _place(
+    weights: np.ndarray,
+    centres: np.ndarray,
+    sigmas: np.ndarray,
+    picks: np.ndarray,
+    noise: np.ndarray,
+) -> np.ndarray:
+    """Samples from uniform `picks` and standard normal `noise`."""
+    samples = np.empty_like(noise)
+    for n, joint in np.ndindex(picks.shape):
+        part, edge = 0, weights[joint, 0]
+        while picks[n, joint] > edge and part < weights.shape[1] - 1:
+            part += 1
+            edge += weights[joint, part]
+        for k in range(3):
+            samples[n, joint, k] = (
+                centres[joint, part, k] + sigmas[joint, part] * noise[n, joint, k]
+            )
+    return samples
 
 
 @kernel

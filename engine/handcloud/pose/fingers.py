@@ -1,0 +1,164 @@
+"""Draws whole hands from the mixture: a rigid palm, and fingers that a hand can make.
+
+Each joint draws a place, and the palm moves rigidly towards the places of its joints. Each finger
+then bends, within its limits, towards the places of its own. Only the tip chooses among a hidden
+finger's alternatives; the inner joints hold it back as far as they are sure.
+"""
+
+import numpy as np
+
+from handcloud.geometry import transform, turn
+from handcloud.jit import kernel
+from handcloud.model.hand_pose import HandPose
+from handcloud.model.shape import HandShape
+from handcloud.model.skeleton import ANGLE_LIMITS, ANGLE_PIVOTS, BASES, JOINTS, TIPS, pose_skeleton
+from handcloud.pose.mixture import Mixture
+
+_PALM = np.array([0, *BASES])
+_INNER = np.concatenate([BASES + 1, BASES + 2])
+_SHARED = 0.75
+"""Joints err together. Separate noise would cancel in the fit, and leave the samples too narrow."""
+_WIDENING = 1.1
+"""Makes up for the spread that the fit still takes away."""
+_TIP_WEIGHT = 3.0
+_HABIT = np.array([0.0, 0.0, -0.6, 1.0]) / 0.25
+"""Times a finger's angles, near 0: the last joint follows the one before it, within 0.25 rad."""
+_HOLD = 3.0
+"""The stiffness, per square radian, with which angles stay at those of the likely pose."""
+_LARGEST_TURN = 0.8
+_MOST_STEPS = 8
+_SETTLED = 0.15
+"""Radians: after a smaller step, a finger needs no other."""
+
+
+def draw_hands(
+    mixture: Mixture, pose: HandPose, shape: HandShape, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """(count, 21, 3) metres, in the frame of the mixture and of a likely `pose`."""
+    centres, sigmas = (mixture.centres - pose.wrist) @ pose.rotation, _WIDENING * mixture.sigmas
+    local = Mixture(mixture.weights, centres, sigmas)
+    means = np.einsum("jp,jpk->jk", mixture.weights, centres)
+    sigmas[_INNER], centres[_INNER] = local.spread_around(means)[_INNER, None], means[_INNER, None]
+    stiffness = 1 / (mixture.weights * sigmas**2).sum(axis=1)
+    stiffness[TIPS] *= _TIP_WEIGHT
+    hands = _hands_near(local.sample(count, rng, _SHARED), stiffness, shape.offsets, pose.angles)
+    return transform(hands, pose.rotation, pose.wrist)
+
+
+@kernel
+def _hands_near(
+    places: np.ndarray, stiffness: np.ndarray, offsets: np.ndarray, likely: np.ndarray
+) -> np.ndarray:
+    """For (count, 21, 3) places in the hand frame, the joints of possible hands near them."""
+    hands, local = np.zeros_like(places), np.empty((JOINTS, 3))
+    equations, slopes, bending = np.empty((4, 5)), np.empty(4), np.empty(len(BASES), np.bool_)
+    start = pose_skeleton(offsets, likely)
+    for n in range(len(places)):
+        rotation, wrist = _move_palm(places[n], offsets)
+        local[:] = 0
+        for joint, i, k in np.ndindex(JOINTS, 3, 3):
+            local[joint, k] += rotation[i, k] * (places[n, joint, i] - wrist[i])
+        angles, (joints, _, axes) = likely.copy(), start
+        bending[:] = True
+        for _step in range(_MOST_STEPS):
+            for finger in range(len(BASES)):
+                if bending[finger]:
+                    equations[:] = 0
+                    _pull_finger(equations, slopes, BASES[finger], joints, axes, local, stiffness)
+                    bending[finger] = _bend_finger(equations, 4 * finger, angles, likely) > _SETTLED
+            joints, _, axes = pose_skeleton(offsets, angles)
+            if not bending.any():
+                break
+        for joint, i, k in np.ndindex(JOINTS, 3, 3):
+            hands[n, joint, i] += rotation[i, k] * joints[joint, k] + wrist[i] / 3
+    return hands
+
+
+@kernel
+def _move_palm(places: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The small rotation and the shift that bring the palm nearest to its (21, 3) places."""
+    middle, wrist, equations = np.zeros(3), np.zeros(3), np.zeros((3, 4))
+    for joint in _PALM:
+        for k in range(3):
+            middle[k] += offsets[joint, k] / len(_PALM)
+            wrist[k] += places[joint, k] / len(_PALM)
+    for joint in _PALM:
+        for k in range(3):
+            i, j = (k + 1) % 3, (k + 2) % 3
+            a, b = offsets[joint, i] - middle[i], offsets[joint, j] - middle[j]
+            equations[k, k] += a * a + b * b
+            equations[i, j] -= a * b
+            equations[j, i] -= a * b
+            equations[k, 3] += a * places[joint, j] - b * places[joint, i]
+    _solve(equations)
+    rotation = np.eye(3)
+    for k in range(3):
+        turn(rotation, k, equations[k, 3])
+    for i, k in np.ndindex(3, 3):
+        wrist[i] -= rotation[i, k] * middle[k]
+    return rotation, wrist
+
+
+@kernel
+def _pull_finger(
+    equations: np.ndarray,
+    slopes: np.ndarray,
+    base: int,
+    joints: np.ndarray,
+    axes: np.ndarray,
+    places: np.ndarray,
+    stiffness: np.ndarray,
+) -> None:
+    """Add the pull of its joints' places to the (4, 5) normal equations of a finger's angles."""
+    for joint in range(base + 1, base + 4):
+        moving = joint - base + 1
+        for k in range(3):
+            i, j = (k + 1) % 3, (k + 2) % 3
+            for p in range(moving):
+                angle = base - 1 + p
+                pivot = ANGLE_PIVOTS[angle]
+                slopes[p] = axes[angle, i] * (joints[joint, j] - joints[pivot, j])
+                slopes[p] -= axes[angle, j] * (joints[joint, i] - joints[pivot, i])
+            for p in range(moving):
+                pull = stiffness[joint] * slopes[p]
+                equations[p, 4] += pull * (places[joint, k] - joints[joint, k])
+                for q in range(moving):
+                    equations[p, q] += pull * slopes[q]
+
+
+@kernel
+def _bend_finger(
+    equations: np.ndarray, first: int, angles: np.ndarray, likely: np.ndarray
+) -> float:
+    """A Gauss-Newton step on the four angles from `first`, within limits. Returns its radians."""
+    for p in range(4):
+        angle = first + p
+        equations[p, p] += _HOLD
+        equations[p, 4] += _HOLD * (likely[angle] - angles[angle])
+        for q in range(4 if first else 0):  # the thumb has no such habit
+            equations[p, q] += _HABIT[p] * _HABIT[q]
+            equations[p, 4] -= _HABIT[p] * _HABIT[q] * angles[first + q]
+        if angles[angle] == ANGLE_LIMITS[angle, int(equations[p, 4] > 0)]:
+            equations[p, p] += 1e6
+    _solve(equations)
+    largest = max(
+        abs(equations[0, 4]), abs(equations[1, 4]), abs(equations[2, 4]), abs(equations[3, 4])
+    )
+    for p in range(4):
+        angle = first + p
+        moved = angles[angle] + equations[p, 4] * _LARGEST_TURN / max(largest, _LARGEST_TURN)
+        angles[angle] = min(max(moved, ANGLE_LIMITS[angle, 0]), ANGLE_LIMITS[angle, 1])
+    return largest
+
+
+@kernel
+def _solve(equations: np.ndarray) -> None:
+    """Solve (n, n + 1) positive definite equations in place; the last column gets the result."""
+    size = len(equations)
+    for p in range(size):
+        scale = 1 / equations[p, p]
+        for q in range(p + 1, size + 1):
+            equations[p, q] *= scale
+            for row in range(size):
+                if row != p:
+                    equations[row, q] -= equations[row, p] * equations[p, q]
