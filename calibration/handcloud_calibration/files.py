@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from handcloud.errors import InputError
+from handcloud.json_file import reading_json
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import JOINTS, PARENTS
-from handcloud.outputs import check_destination
+from handcloud.outputs.destination import open_destination
 from handcloud.world import WorldFrame
 from handcloud_calibration.proportions import is_human
 from handcloud_calibration.sensor import DEPTH_SCALES, SensorReport
 
 VERSION = 1
-MAX_BYTES = 1_000_000
 _HAND, _WORLD, _SENSOR = "handcloud-hand", "handcloud-world", "handcloud-sensor"
 _SENSOR_KEYS = ("depth_scale", "distance_m", "noise_m", "unevenness_m", "hole_share")
 
@@ -39,14 +38,8 @@ def save(
     record = {"format": kind, "version": VERSION}
     record |= {key: np.round(value, 6).tolist() for key, value in numbers.items()}
 
-    path = Path(path)
-    check_destination(path, overwrite)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(json.dumps(record, indent=2) + "\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with open_destination(Path(path), overwrite) as file:
+        file.write(json.dumps(record, indent=2).encode() + b"\n")
 
 
 def load_profile(path: FilePath) -> HandShape:
@@ -79,25 +72,11 @@ def load_sensor(path: FilePath) -> SensorReport:
 
 @contextmanager
 def _reading(path: FilePath, kind: str) -> Iterator[dict[str, Any]]:
-    """The file's record. Whatever is wrong with it is raised as an `InputError` that names it."""
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
-        record = json.loads(content)
-        found = record.get("format") if isinstance(record, dict) else None
+    with reading_json(path) as record:
+        found = record.get("format")
         if found != kind:
             raise ValueError(f'its "format" must be "{kind}", not {json.dumps(found)}')
         if record["version"] != VERSION:
             version = json.dumps(record["version"])
             raise ValueError(f"it is of version {version}, and this handcloud reads {VERSION}")
         yield record
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"cannot use {path}: it is not JSON: {error}") from error
-    except KeyError as error:
-        raise InputError(f"cannot use {path}: it lacks {error}") from error
-    except (ValueError, TypeError, OverflowError) as error:
-        raise InputError(f"cannot use {path}: {error}") from error

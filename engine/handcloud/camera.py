@@ -1,11 +1,11 @@
 """The pinhole camera that every stage sees."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from handcloud.errors import InputError
+from handcloud.errors import InputError, reworded
 
 MAX_SIDE = 4096
 MAX_FIELD_OF_VIEW_DEGREES = 150
@@ -28,18 +28,23 @@ class Camera:
     """Metres for each unit of a depth value."""
 
     def __post_init__(self) -> None:
+        for field in fields(self):
+            problem = f"{field.name} must be a number"
+            with reworded(InputError, problem, TypeError, ValueError, OverflowError):
+                object.__setattr__(self, field.name, float(getattr(self, field.name)))
         for name in ("width", "height"):
             side = getattr(self, name)
             if not (1 <= side <= MAX_SIDE and side == int(side)):
-                raise InputError(f"{name} must be a whole number from 1 to {MAX_SIDE}, not {side}")
+                raise InputError(
+                    f"{name} must be a whole number from 1 to {MAX_SIDE}, not {side:g}"
+                )
             object.__setattr__(self, name, int(side))
         for name in ("fx", "fy", "cx", "cy", "depth_unit"):
-            value = float(getattr(self, name))
+            value = getattr(self, name)
             if not math.isfinite(value):
                 raise InputError(f"{name} must be finite, not {value}")
             if value <= 0 and name not in ("cx", "cy"):
                 raise InputError(f"{name} must be positive, not {value}")
-            object.__setattr__(self, name, value)
         half_view = math.atan(max(self.width / self.fx, self.height / self.fy) / 2)
         if math.degrees(2 * half_view) > MAX_FIELD_OF_VIEW_DEGREES:
             raise InputError(

@@ -1,5 +1,6 @@
 """Errors whose message is meant for the user."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,6 +23,23 @@ class MissingSdkError(CameraError):
 
 class HandcloudWarning(UserWarning):
     """Something was lost or assumed, and the work goes on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, HandcloudWarning, stacklevel=2)
+
+
+def warn_of_cut(path: object, intact_frames: int, loss: str) -> None:
+    warn(f"{path} was cut short: {intact_frames} frames are intact; {loss}")
+
+
+@contextmanager
+def naming(what: object) -> Iterator[None]:
+    """Puts `what` in front of an `InputError` from code that does not know which file it has."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
 
 
 @contextmanager

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcloud.camera import Camera
-from handcloud.errors import InputError
+from handcloud.errors import InputError, reworded
 from handcloud.jit import kernel
 
 SATURATED = 65535
-"""The other value, beside 0, that sensors use for "no depth" in integer pictures."""
+"""The other value, beside 0, that sensors use for "no depth"."""
+_GRAIN = 5e-6
+"""Metres to which depth is rounded, so that a scene is the same to the last bit in any unit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +22,20 @@ class Frame:
     depth: np.ndarray
     """(height, width) z along the optical axis; times `camera.depth_unit` gives metres.
 
-    Kept as uint16 if given so, otherwise as float32. 0, negative and non-finite values mean
-    "no depth", and so does 65535 in an integer picture.
+    Kept as uint16 if given so, otherwise as float32. 0, 65535, negative and non-finite values
+    mean "no depth", and so do masked ones.
     """
     camera: Camera
     time: float = 0.0
     """Seconds, on any clock that does not run backwards."""
 
     def __post_init__(self) -> None:
-        given = np.asarray(self.depth)
+        if not isinstance(self.camera, Camera):
+            raise InputError(f"camera must be a Camera, not {type(self.camera).__name__}")
+        with reworded(InputError, "depth is no array of numbers", TypeError, ValueError):
+            given = np.asarray(np.ma.filled(self.depth, 0))
+        with reworded(InputError, "time must be a number of seconds", TypeError, ValueError):
+            object.__setattr__(self, "time", float(self.time))
         shape = (self.camera.height, self.camera.width)
         if given.shape != shape:
             raise InputError(f"depth has shape {given.shape}, but the camera's is {shape}")
@@ -36,11 +43,11 @@ class Frame:
             raise InputError(f"depth must be 16-bit or wider integers or floats, not {given.dtype}")
         if not math.isfinite(self.time):
             raise InputError(f"time must be finite, not {self.time}")
-        depth = given.astype(np.uint16 if given.dtype == np.uint16 else np.float32, order="C")
-        if given.dtype.kind != "f" and depth.dtype == np.float32:
-            depth[given == SATURATED] = 0
+        with np.errstate(over="ignore"):
+            depth = np.array(
+                given, np.uint16 if given.dtype == np.uint16 else np.float32, order="C"
+            )
         object.__setattr__(self, "depth", depth)
-        object.__setattr__(self, "time", float(self.time))
 
     def metres(self) -> np.ndarray:
         """(height, width) float32 z in metres, 0 where there is no depth."""
@@ -55,8 +62,8 @@ class Frame:
 def metres_at(depth: np.ndarray, row: int, column: int, depth_unit: float) -> float:
     """One pixel of a frame's `depth` in metres, or 0 for "no depth"."""
     value = depth[row, column]
-    limit = SATURATED if depth.itemsize == 2 else np.inf
-    return value * depth_unit if 0 < value < limit else 0.0
+    valid = 0 < value < np.inf and value != SATURATED
+    return np.rint(value * depth_unit / _GRAIN) * _GRAIN if valid else 0.0
 
 
 @kernel

@@ -25,10 +25,11 @@ def test_version_1_opens():
 
 
 @pytest.mark.parametrize("kind", LOADERS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_saving_gives_back_what_was_loaded_from_a_windows_file(tmp_path, kind, encoding):
     text = fixture(kind).read_text()
-    (tmp_path / "edited.json").write_text(text, encoding, newline="\r\n")
+    noted = text.replace("{", '{"note": "de José",', 1)
+    (tmp_path / "edited.json").write_text(noted, encoding, newline="\r\n")
     save(LOADERS[kind](tmp_path / "edited.json"), tmp_path / "again.json")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads(text)
 
@@ -69,7 +70,9 @@ def test_a_wrong_value_is_named(tmp_path, kind, change, cause):
     [
         (b"", "not JSON"),
         (b"\x89PNG", "not JSON"),
-        (b"[1]", '"format"'),
+        (b"[1]", "JSON object"),
+        (b"{}", '"format"'),
+        pytest.param(b"[" * 100_000, "not JSON", id="deep"),
         (b'{"format": "handcloud-world", "version": 1}', "lacks 'camera_to_world'"),
         pytest.param(b" " * 2_000_000, "larger than", id="huge"),
     ],

@@ -1,11 +1,12 @@
 import json
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
 from posed_hands import flat_hand, frame_at, random_hand, random_world, write
 
-from handcloud import CLINICAL_NAMES, JOINT_NAMES, open_source, open_writer
+from handcloud import CLINICAL_NAMES, JOINT_NAMES, Camera, Frame, open_source, open_writer
 from handcloud.errors import InputError
 from handcloud.sources.files.recording import recorded_hands
 
@@ -58,6 +59,16 @@ def test_mcap_replays_the_frames_and_holds_the_hands(tmp_path):
     with open_source(path) as frames:
         assert [frame.time for frame in frames] == [0, 1 / 30, 2 / 30]
     assert [len(record["hands"]) for record in recorded_hands(path)] == [2, 0, 1]
+
+
+def test_a_video_follows_changes_of_size_and_jumps_of_time(tmp_path):
+    with open_writer(tmp_path / "a.mp4") as writer:
+        for index, (side, time) in enumerate([(33, 7), (64, 7.5), (20, 0), (33, 1e12)]):
+            camera = Camera(side, side, 50, 50, 10, 10)
+            writer.write(index, Frame(np.full((side, side), 900), camera, time), [])
+    with av.open(tmp_path / "a.mp4") as video:
+        times, widths = zip(*((f.time, f.width) for f in video.decode(video=0)), strict=True)
+    assert times == pytest.approx([0, 0.5, 0.533, 60.533], abs=0.001) and set(widths) == {34}
 
 
 def test_files_say_which_frame_they_are_in(tmp_path):

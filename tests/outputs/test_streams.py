@@ -12,7 +12,7 @@ from websockets import InvalidStatus
 from websockets.sync.client import connect
 
 from handcloud import open_stream
-from handcloud.errors import InputError
+from handcloud.errors import HandcloudError, InputError
 from handcloud.outputs.streams import parse_address
 from handcloud.outputs.streams.stream import Stream
 
@@ -185,6 +185,13 @@ def test_writing_does_not_wait_for_a_stuck_sender_and_only_the_newest_goes():
         assert not sent
         free.set()
     assert sent == [(0, 2), (99, 2), (99, 0), "closed"]
+
+
+def test_a_senders_failure_reaches_the_caller(free_port):
+    stream = open_stream(f"osc://:{free_port}")
+    stream.write(0, frame_at(1e300), [])
+    with pytest.raises(HandcloudError, match=r"a stream has stopped: .*too large"):
+        stream.close()
 
 
 def test_the_default_host_is_loopback():

@@ -192,6 +192,13 @@ def test_compressed_depth(tmp_path, encoding, codec):
     np.testing.assert_allclose(read_all(bag.save(tmp_path))[0].metres(), metres, atol=5e-5)
 
 
+@pytest.mark.parametrize("kind", ["png", "tiff"])
+def test_pictures_of_the_ordinary_compressed_transport(tmp_path, kind):
+    fields = (f"16UC1; {kind} compressed ", cv2.imencode(f".{kind}", picture())[1].ravel())
+    bag = Messages().info().add(f"{DEPTH}/compressed", 0, "CompressedImage", *fields)
+    assert_same_frames(read_all(bag.save(tmp_path)), sample_frames(1))
+
+
 def test_several_depth_topics_need_the_option(tmp_path):
     other = "/second/depth/image_raw"
     bag = Messages().info().info("/second/depth/camera_info", k=(50, 50, 16, 12)).clip(1)

@@ -1,10 +1,12 @@
 import json
+import struct
 import subprocess
 import sys
 
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from depth_samples import (
     CAMERA,
     assert_same_frames,
@@ -19,6 +21,10 @@ from handcloud.errors import HandcloudWarning, InputError
 from handcloud.sources import open_source
 
 STATED = {"intrinsics": "30,31,14.5,12.25", "depth_unit": 0.001}
+VIEWER_TABLE = (
+    b"\xef\xbb\xbfFrame Info: \r\nType,Depth\r\nFormat,Z16\r\nResolution x,32\r\n"
+    b"Resolution y,24\r\n\r\nIntrinsic:,\r\nFx,30.0\r\nFy,31.0\r\nPPx,14.5\r\nPPy,12.25\r\n"
+)
 
 
 def save(path, values):
@@ -48,17 +54,30 @@ def test_mirrored_pictures_are_flipped_with_their_camera(tmp_path):
     assert frame.camera.cx == 31 - CAMERA.cx
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_folder_as_people_keep_it_reads_like_a_clean_one(tmp_path, encoding):
     folder = tmp_path / "prise à 1" / "Depth"
     folder.mkdir(parents=True)
-    text = json.dumps(open3d_fields(), indent=2).replace("\n", "\r\n")
-    (folder.parent / "Intrinsic.JSON").write_bytes(text.encode(encoding))
+    text = json.dumps(open3d_fields(note="caméra"), indent=2, ensure_ascii=False)
+    (folder.parent / "Intrinsic.JSON").write_text(text, encoding, newline="\r\n")
     for number, name in enumerate(["f2.PNG", "F10.png", "f11.png"]):
         save(tmp_path / "new.png", picture(number)).rename(folder / name)
     for stray in ("._f2.PNG", ".DS_Store", "Thumbs.db", "notes.txt"):
         (folder / stray).write_text("stray")
     assert_same_frames(read_all(folder.parent), sample_frames(3))
+
+
+@pytest.mark.parametrize("stray", ["preview.png", "depth_plot.png", "1 - Copy.png", "poses.npy"])
+def test_a_stray_picture_is_left_out_and_named(tmp_path, stray):
+    save(write_open3d(tmp_path) / "depth" / stray, picture(9))
+    with pytest.warns(HandcloudWarning, match=f"left out {stray}"):
+        assert_same_frames(read_all(tmp_path), sample_frames(3))
+
+
+def test_stills_with_names_of_their_own_are_all_read(tmp_path):
+    for number, name in enumerate(["fist", "open", "pinch1", "pinch2"]):
+        save(tmp_path / f"{name}.png", picture(number))
+    assert_same_frames(read_all(tmp_path, **STATED), sample_frames(4))
 
 
 def test_time_stamps_as_names_sort_by_value(tmp_path):
@@ -98,8 +117,32 @@ def test_stacks_give_every_page(tmp_path):
     pages = [picture(number) for number in range(3)]
     cv2.imwritemulti(str(tmp_path / "a.tif"), pages)
     np.save(tmp_path / "a.npy", np.array(pages, ">u2")[..., None])
-    for name in ("a.tif", "a.npy"):
+    # As ImageJ saves a stack of more than 4 GB.
+    tifffile.imwrite(tmp_path / "b.tif", np.array(pages), imagej=True, truncate=True, byteorder=">")
+    for name in ("a.tif", "a.npy", "b.tif"):
         assert_same_frames(read_all(tmp_path / name, **STATED), sample_frames(3))
+
+
+def test_a_tiff_stack_that_was_cut_short_says_so(tmp_path):
+    cv2.imwritemulti(str(path := tmp_path / "a.tif"), [picture(number) for number in range(4)])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 5 // 8])
+    with pytest.warns(HandcloudWarning, match="cut short: 2 frames"):
+        assert_same_frames(read_all(path, **STATED), sample_frames(2))
+
+
+def test_a_huge_picture_is_refused_by_its_header(tmp_path):
+    png, tiff = (save(tmp_path / name, picture()) for name in ("a.png", "a.tif"))
+    png.write_bytes(png.read_bytes()[:16] + struct.pack(">II", 60000, 60000))
+    with tifffile.TiffFile(tiff, mode="r+") as file:
+        file.pages[0].tags["ImageWidth"].overwrite(60000)
+    for path in (png, tiff):
+        with pytest.raises(InputError, match="60000 pixels; the limit is 4096"):
+            open_source(path, **STATED)
+
+
+def test_intrinsics_of_another_size_are_questioned(tmp_path):
+    with pytest.warns(HandcloudWarning, match="another size"):
+        read_all(write_open3d(tmp_path), intrinsics="[60, 60, 32, 24]")
 
 
 def test_a_camera_model_gives_intrinsics_and_unit(tmp_path):
@@ -125,10 +168,7 @@ def test_viewer_snapshot_is_read_and_its_colourised_picture_is_not(tmp_path):
     save(tmp_path / "a_Depth.png", np.zeros((24, 32, 3), np.uint8))
     with pytest.raises(InputError, match=r"a_Depth_metadata\.csv"):
         open_source(tmp_path)
-    (tmp_path / "a_Depth_metadata.csv").write_bytes(
-        b"\xef\xbb\xbfFrame Info: \r\nType,Depth\r\nFormat,Z16\r\nResolution x,32\r\n"
-        b"Resolution y,24\r\n\r\nIntrinsic:,\r\nFx,30.0\r\nFy,31.0\r\nPPx,14.5\r\nPPy,12.25\r\n"
-    )
+    (tmp_path / "a_Depth_metadata.csv").write_bytes(VIEWER_TABLE)
     with pytest.raises(InputError, match="--depth-unit"):
         open_source(tmp_path)
     assert_same_frames(read_all(tmp_path, depth_unit=0.001), sample_frames(1))
@@ -152,7 +192,10 @@ def test_viewer_snapshot_is_read_and_its_colourised_picture_is_not(tmp_path):
         ("a.png", picture(), {"intrinsics": "d435"}, "848x480.*not 32x24"),
         ("a.png", picture(), STATED | {"depth_unit": 1}, "implausible.*--depth-unit"),
         ("a.npy", picture() / 1000, STATED, "implausible.*--depth-unit"),
-        ("a.png", picture(), STATED | {"fps": 0}, "--fps must be a positive"),
+        ("a.png", picture(), STATED | {"fps": 0}, "--fps must be from"),
+        ("a.png", picture(), STATED | {"fps": "30"}, "--fps must be from"),
+        ("a.png", picture(), STATED | {"depth_unit": 1e-300}, "--depth-unit must be from"),
+        ("a.png", picture(), {"intrinsics": "absent.json"}, "cannot read absent.json"),
         ("a.png", picture(), STATED | {"topic": "/depth"}, "--topic does not apply"),
         ("a.jpg", picture().astype(np.uint8), STATED, "unknown type"),
     ],
@@ -168,7 +211,7 @@ def test_bad_input_names_its_cause(tmp_path, name, values, options, message):
         ({"width": 64}, "is for 64x24 pictures"),
         ({"depth_scale": 0}, "depth_scale must be positive"),
         ({"depth_scale": 0.001}, "implausible"),
-        ({"intrinsic_matrix": [1, 2]}, "not an Open3D"),
+        ({"intrinsic_matrix": [1, 2]}, "intrinsic_matrix must be"),
     ],
 )
 def test_a_bad_intrinsics_file_names_its_cause(tmp_path, changes, message):
@@ -176,11 +219,12 @@ def test_a_bad_intrinsics_file_names_its_cause(tmp_path, changes, message):
         open_source(write_open3d(tmp_path, **changes))
 
 
-def test_a_bad_picture_is_named_after_the_good_ones_are_given(tmp_path):
-    bad = write_open3d(tmp_path) / "depth" / "000002.png"
-    bad.write_bytes(bad.read_bytes()[:60])
+@pytest.mark.parametrize(("kept", "cause"), [(0, "is empty"), (60, "damaged"), (None, "shape")])
+def test_a_bad_picture_is_named_after_the_good_ones_are_given(tmp_path, kept, cause):
+    bad = save(write_open3d(tmp_path) / "depth" / "000002.png", picture()[1:])
+    bad.write_bytes(bad.read_bytes()[:kept])
     given = []
-    with open_source(tmp_path) as source, pytest.raises(InputError, match=r"000002\.png is dam"):
+    with open_source(tmp_path) as source, pytest.raises(InputError, match=f"000002.png.*{cause}"):
         given.extend(source)
     assert_same_frames(given, sample_frames(2))
 
@@ -188,6 +232,9 @@ def test_a_bad_picture_is_named_after_the_good_ones_are_given(tmp_path):
 def test_unusable_paths(tmp_path):
     with pytest.raises(InputError, match="realsense, kinect"):
         open_source("realsens")
+    for nothing in ("", None, 0):
+        with pytest.raises(InputError, match="a source is the name of"):
+            open_source(nothing)
     with pytest.raises(InputError, match="no depth pictures"):
         open_source(tmp_path)
     save(tmp_path / "a.png", picture())
@@ -210,4 +257,4 @@ def test_importing_handcloud_loads_no_file_or_camera_library():
     code = "import handcloud.sources, handcloud.outputs.recording, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "handcloud.sources" in loaded
-    assert not {"av", "mcap", "rosbags", "pyrealsense2", "openni"} & set(loaded)
+    assert not {"av", "mcap", "rosbags", "tifffile", "pyrealsense2", "openni"} & set(loaded)

@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import subprocess
@@ -6,10 +7,11 @@ import warnings
 from itertools import islice
 from pathlib import Path
 
+import cv2
 import pytest
-from depth_samples import assert_same_frames, read_all, sample_frames, write_open3d
+from depth_samples import assert_same_frames, picture, read_all, sample_frames, write_open3d
 
-from handcloud import Tracker, open_source
+from handcloud import Recorder, Tracker, open_source
 from handcloud.errors import HandcloudWarning
 from handcloud.sources.files.recording import recorded_hands
 from handcloud_app.cli.main import COMMANDS, main
@@ -26,7 +28,7 @@ class Stubborn(depth_samples.ScriptedDevice):
 
     def read(self):
         self.count += 1
-        if self.count == 30:
+        if self.count == 10:
             time.sleep(600)
         time.sleep(0.05)
         return depth_samples.sample_frames(1)[0]
@@ -45,11 +47,13 @@ def folder(tmp_path):
     return write_open3d(tmp_path / "clip", count=40)
 
 
-@pytest.mark.parametrize("command", [[], *[[name] for name in COMMANDS]], ids=str)
+@pytest.mark.parametrize(
+    "command", ["", *COMMANDS, *(f"calibrate {kind}" for kind in ("hand", "table", "sensor"))]
+)
 def test_every_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
-        run(*command, "--help")
-    assert re.search(r"examples?:\s+handcloud", capsys.readouterr().out, re.IGNORECASE)
+        run(*command.split(), "--help")
+    assert re.search(rf"examples?:\s+handcloud {command}", capsys.readouterr().out, re.IGNORECASE)
 
 
 def test_record_copies_a_source_with_its_options(folder, tmp_path, capsys):
@@ -65,18 +69,47 @@ def test_record_copies_a_source_with_its_options(folder, tmp_path, capsys):
         (["clip", "-o", "old.mcap"], "old.mcap exists"),
         (["old.mcap", "-o", "./old.mcap", "--overwrite"], "is the source"),
         (["absent", "-o", "old.mcap", "--overwrite"], "absent is not a file"),
-        (["clip", "-o", "nowhere/new.mcap"], "No such file or directory"),
+        (["clip", "-o", "nowhere/new.mcap"], "no folder nowhere"),
+        (["mixed", "-o", "old.mcap", "--overwrite"], "old.mcap is unchanged"),
+        (["none.mcap", "-o", "old.mcap", "--overwrite"], "has no frames"),
+        (["bag", "-o", "bag/part.mcap", "--overwrite"], "is the source"),
     ],
 )
 def test_errors_take_one_line_and_lose_nothing(folder, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(folder.parent)
     run("record", "clip", "-o", "old.mcap")
     before = Path("old.mcap").read_bytes()
+    Recorder("none.mcap").close()
+    cv2.imwrite(str(write_open3d(Path("mixed")) / "depth" / "000002.png"), picture()[1:])
+    Path("bag").mkdir()
+    for name in ("metadata.yaml", "part.mcap"):
+        Path("bag", name).touch()
     assert run("record", *arguments) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("handcloud: error: ")
     assert message in line
     assert Path("old.mcap").read_bytes() == before
+
+
+@pytest.mark.parametrize("options", ["--fps x", "--frames 0", "--resolution 5", "--bogus"])
+def test_a_wrong_option_takes_one_line(capsys, options):
+    with pytest.raises(SystemExit, match="2"):
+        run("track", "simulated", *options.split())
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("handcloud: error: ") and options.split()[0] in line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_standard_output_may_be_closed_or_full(folder):
+    reading, writing = os.pipe()
+    os.close(reading)
+    for target, complaint in ((writing, ""), ("/dev/full", "handcloud: error: .*No space.*\n")):
+        with open(target, "wb") as output:
+            result = subprocess.run(
+                [*HANDCLOUD, "track", folder], stdout=output, stderr=subprocess.PIPE, text=True
+            )
+        errors = re.sub("handcloud: compiling.*\n", "", result.stderr)
+        assert result.returncode == 1 and re.fullmatch(complaint, errors)
 
 
 def test_a_full_disk_is_an_error_and_what_was_written_replays(folder, tmp_path, capsys):
@@ -99,8 +132,9 @@ def test_a_full_disk_is_an_error_and_what_was_written_replays(folder, tmp_path, 
     assert_same_frames(frames, sample_frames(max(saved, len(frames))))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_ends_a_recording_cleanly_though_the_sdk_hangs(tmp_path):
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_recording_cleanly_though_the_sdk_hangs(tmp_path, how):
     with subprocess.Popen(
         [sys.executable, "-c", HANGING_CAMERA, "record", "realsense", "-o", tmp_path / "a.mcap"],
         cwd=Path(__file__).parent,
@@ -111,7 +145,7 @@ def test_ctrl_c_ends_a_recording_cleanly_though_the_sdk_hangs(tmp_path):
     ) as process:
         try:
             assert "warning: realsense is sending no frames" in process.stderr.readline()
-            process.send_signal(signal.SIGINT)
+            process.send_signal(how)
             output, errors = process.communicate(timeout=30)
         finally:
             process.kill()

@@ -10,7 +10,8 @@ from typing import Any
 from tqdm import tqdm
 
 from handcloud.errors import InputError
-from handcloud.outputs import check_destination
+from handcloud.outputs.destination import check_destination
+from handcloud_app.cli.setup_options import add_sensor_argument
 from handcloud_app.cli.source_options import add_source_arguments, open_from_arguments
 from handcloud_app.cli.tracker_options import add_tracker_arguments, tracker_from_arguments
 from handcloud_calibration import (
@@ -26,6 +27,11 @@ from handcloud_calibration import (
 PATIENCE_SECONDS = 60.0
 """A camera is given this long."""
 _ADVICE_SECONDS = 1.5
+_EXAMPLES = {
+    "hand": "  handcloud calibrate hand realsense -o my-hand.json",
+    "table": "  handcloud calibrate table simulated:table",
+    "sensor": "  handcloud calibrate sensor realsense --distance 0.8",
+}
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -33,17 +39,19 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         "calibrate",
         help="measure a hand, the table or the sensor",
         description="Measures one thing, and saves it as a small JSON file.",
-        epilog="examples:\n"
-        "  handcloud calibrate hand realsense -o my-hand.json\n"
-        "  handcloud calibrate table simulated:table\n"
-        "  handcloud calibrate sensor realsense --distance 0.8",
+        epilog="\n".join(["examples:", *_EXAMPLES.values()]),
     )
     kinds = parser.add_subparsers(metavar="WHAT", required=True)
 
     def add_kind(
         name: str, does: str, option: str, start: Callable[[argparse.Namespace], Procedure[Any]]
     ) -> argparse.ArgumentParser:
-        kind = kinds.add_parser(name, help=does, description=f"Measures {does}, for {option}.")
+        kind = kinds.add_parser(
+            name,
+            help=does,
+            description=f"Measures {does}, for {option}.",
+            epilog=f"example:\n{_EXAMPLES[name]}",
+        )
         kind.add_argument(
             "-o",
             "--output",
@@ -54,7 +62,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         )
         kind.add_argument("--overwrite", action="store_true", help="replace OUT.json if it exists")
         if name != "sensor":
-            kind.add_argument("--sensor", type=Path, metavar="FILE", help="correct the depth scale")
+            add_sensor_argument(kind)
         add_source_arguments(kind)
         kind.set_defaults(run=run, start=start, option=option, sensor=None)
         return kind

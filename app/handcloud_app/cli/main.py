@@ -7,8 +7,8 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from importlib.metadata import version
+from typing import Any, NoReturn
 
 from tqdm import tqdm
 
@@ -16,27 +16,40 @@ from handcloud.errors import HandcloudError, HandcloudWarning
 
 # Modules of this package. `add_parser(subparsers)` sets `run(args)` as a default, and puts an
 # example in the epilog. Every one is imported at each start, so heavy imports go inside `run`.
-COMMANDS = ("view", "track", "record", "calibrate", "evaluate", "bench", "train", "doctor")
+COMMANDS = (
+    "view",
+    "track",
+    "record",
+    "calibrate",
+    "evaluate",
+    "bench",
+    "train",
+    "papers",
+    "doctor",
+)
 
 INTERRUPTED = 128 + signal.SIGINT
 
 
+class _Parser(argparse.ArgumentParser):
+    """Each command's parser is of this class too."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        _say("error", f"{message}; see {self.prog} --help")
+        self.exit(2)
+
+
 def build_parser() -> argparse.ArgumentParser:
-    keeping_lines = partial(
-        argparse.ArgumentParser, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser = keeping_lines(
+    parser = _Parser(
         prog="handcloud",
         description="Tracks hands in 3D with a depth camera.",
         epilog="example:\n  handcloud track simulated -o hands.mp4",
     )
     parser.add_argument("--version", action="version", version=version("handcloud"))
-    subparsers = parser.add_subparsers(
-        title="commands",
-        metavar="COMMAND",
-        required=True,
-        parser_class=keeping_lines,  # type: ignore[call-overload]
-    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         importlib.import_module(f"{__package__}.{name}").add_parser(subparsers)
     return parser
@@ -48,16 +61,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         args = build_parser().parse_args(arguments)
         with warnings.catch_warnings(action="always", category=HandcloudWarning):
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
-            return args.run(args) or 0
+            status = args.run(args) or 0
+        print(end="", flush=True)
+        return status
     except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again on flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except HandcloudError as error:
-        _say("error", error)
-    except OSError as error:
-        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+        pass  # the reader has left, as `head` does
+    except (HandcloudError, OSError) as error:
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"{error.filename}: {error.strerror}"
+        _say("error", "; ".join([cause, *getattr(error, "__notes__", ())]))
     except KeyboardInterrupt:
         return INTERRUPTED
+    try:
+        print(end="", flush=True)
+    except OSError:  # Python would complain again on flushing at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 1
 
 

@@ -1,15 +1,19 @@
 """`handcloud record`: saves depth without loss."""
 
 import argparse
-import os
 from contextlib import suppress
 from pathlib import Path
 
 import handcloud
-from handcloud.errors import InputError
+from handcloud.outputs.destination import check_not_source
 from handcloud.outputs.recording import Recorder
 from handcloud_app.cli.progress import frames_with_progress
-from handcloud_app.cli.source_options import add_source_arguments, open_from_arguments
+from handcloud_app.cli.source_options import (
+    add_source_arguments,
+    check_has_frames,
+    open_from_arguments,
+)
+from handcloud_app.cli.stopping import terminated_like_ctrl_c
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -29,10 +33,9 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with suppress(OSError):
-        if os.path.samefile(args.source, args.output):
-            raise InputError(f"{args.output} is the source; record to another file")
-    with open_from_arguments(args) as source:
+    check_not_source(args.output, args.source)
+    with terminated_like_ctrl_c(), open_from_arguments(args) as source:
+        check_has_frames(source, [args.output])
         tracker = handcloud.Tracker() if args.hands else None
         # Ctrl-C is the usual way to finish.
         with (

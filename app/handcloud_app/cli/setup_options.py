@@ -7,10 +7,15 @@ from handcloud_calibration import Setup, load_profile, load_sensor, load_world
 
 
 def add_setup_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("files from `handcloud calibrate`").add_argument
+    group = parser.add_argument_group("files from `handcloud calibrate`")
+    add = group.add_argument
     add("--profile", type=Path, metavar="FILE", help="the shape of the user's hands")
     add("--world", type=Path, metavar="FILE", help="give results in this table's or robot's frame")
-    add("--sensor", type=Path, metavar="FILE", help="correct the depth scale")
+    add_sensor_argument(group)
+
+
+def add_sensor_argument(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--sensor", type=Path, metavar="FILE", help="correct the depth scale")
 
 
 def setup_from_arguments(args: argparse.Namespace) -> Setup:

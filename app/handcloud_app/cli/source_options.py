@@ -1,7 +1,10 @@
 """The arguments of every command that reads a source."""
 
 import argparse
+import sys
+from pathlib import Path
 
+from handcloud.errors import InputError
 from handcloud.sources import Replay, Source, open_source
 from handcloud.sources.intrinsics import INTRINSICS_HELP
 from handcloud.sources.registry import CAMERAS, FILES, SourceOptions
@@ -41,12 +44,21 @@ def open_from_arguments(args: argparse.Namespace) -> Source:
     return Replay(source, realtime=True) if args.realtime and not source.live else source
 
 
+def check_has_frames(source: Source, outputs: list[Path]) -> None:
+    """An empty recording gives empty files, but not in place of old ones."""
+    for path in outputs:
+        if source.length == 0 and path.exists():
+            raise InputError(f"{source.name} has no frames, so {path} is left as it is")
+
+
 def positive_integer(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not {text}")
-    return int(text)
+    return min(int(text), sys.maxsize)
 
 
 def resolution(text: str) -> tuple[int, int]:
-    width, height = map(int, text.lower().split("x"))
-    return width, height
+    width, _, height = text.lower().replace("×", "x").partition("x")
+    if not (width.isdecimal() and height.isdecimal()):
+        raise argparse.ArgumentTypeError(f"must be like 848x480, not {text}")
+    return int(width), int(height)

@@ -1,17 +1,25 @@
 """`handcloud track`: follows hands without a window."""
 
 import argparse
-import signal
+import os
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import cv2
+
 from handcloud.errors import InputError
 from handcloud.outputs import FORMATS, Writer, check_output, jsonl, open_writer
+from handcloud.outputs.destination import check_not_source
 from handcloud.outputs.streams import open_stream
 from handcloud_app.cli.progress import frames_with_progress
 from handcloud_app.cli.setup_options import add_setup_arguments, setup_from_arguments
-from handcloud_app.cli.source_options import add_source_arguments, open_from_arguments
+from handcloud_app.cli.source_options import (
+    add_source_arguments,
+    check_has_frames,
+    open_from_arguments,
+)
+from handcloud_app.cli.stopping import terminated_like_ctrl_c
 from handcloud_app.cli.stream_options import add_stream_arguments
 from handcloud_app.cli.tracker_options import add_tracker_arguments, tracker_from_arguments
 
@@ -48,36 +56,37 @@ def run(args: argparse.Namespace) -> None:
     _check_outputs(args)
     setup = setup_from_arguments(args)
     frames = with_hands = 0
-    with ExitStack() as stack:
-        # Being told to stop is like Ctrl-C: files are finished, and receivers hear of it.
-        usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, usual_handler)
+    files: list[Writer] = [] if args.output or args.send else [jsonl.Writer(sys.stdout.buffer)]
+    cv2.setNumThreads(1)  # its idle threads spin, on cores that decoding and encoding need
+    with terminated_like_ctrl_c(), ExitStack() as stack:
         streams = [stack.enter_context(open_stream(url)) for url in args.send]
         source = stack.enter_context(open_from_arguments(args))
+        check_has_frames(source, args.output)
         tracker = tracker_from_arguments(args, setup.profile)
         if source.live:  # Ctrl-C is then the usual way to finish
             stack.enter_context(suppress(KeyboardInterrupt))
-        files: list[Writer] = [] if args.output or streams else [jsonl.Writer(sys.stdout.buffer)]
+
+        def open_files() -> list[Writer]:
+            return [stack.enter_context(open_writer(path, args.overwrite)) for path in args.output]
+
         for index, frame in enumerate(frames_with_progress(source, args.frames)):
             if args.stills:
                 tracker.reset()
             frame = setup.correct(frame)
             hands = setup.place(tracker.update(frame))
-            # Files are opened late, so that an unreadable source replaces nothing.
-            files = files or [
-                stack.enter_context(open_writer(path, args.overwrite)) for path in args.output
-            ]
+            # Files are opened late, so that Ctrl-C before the first frame replaces nothing.
+            files = files or open_files()
             for writer in (*streams, *files):
                 writer.write(index, frame, hands)
             frames, with_hands = frames + 1, with_hands + bool(hands)
-    for path in args.output:
+        files = files or open_files()
+    for path in args.output if files else ():
         print(f"{path}: {frames} frames, {with_hands} with hands", file=sys.stderr)
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
     for number, path in enumerate(args.output):
         check_output(path, args.overwrite)
-        if path.exists() and Path(args.source).exists() and path.samefile(args.source):
-            raise InputError(f"{path} is the source; write to another file")
-        if path.resolve() in (earlier.resolve() for earlier in args.output[:number]):
+        check_not_source(path, args.source)
+        if os.path.realpath(path) in map(os.path.realpath, args.output[:number]):
             raise InputError(f"{path} is given twice")

@@ -10,6 +10,7 @@ from typing import Protocol
 from handcloud.errors import InputError
 from handcloud.frame import Frame
 from handcloud.hand import Hand
+from handcloud.outputs.destination import blamed_on, check_destination, open_destination
 
 FORMATS = {
     ".jsonl": "jsonl",
@@ -29,16 +30,19 @@ class Writer(Protocol):
     def close(self) -> None: ...
 
 
-def check_destination(path: Path, overwrite: bool) -> None:
-    """Refuse, before any work is done, a file that cannot or should not be written."""
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists; choose another name, or give --overwrite")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: permission denied")
+class _Named:
+    """A writer whose failures say which file it writes."""
+
+    def __init__(self, writer: Writer, path: Path) -> None:
+        self._writer, self._path = writer, path
+
+    def write(self, index: int, frame: Frame, hands: Sequence[Hand]) -> None:
+        with blamed_on(self._path):
+            self._writer.write(index, frame, hands)
+
+    def close(self) -> None:
+        with blamed_on(self._path):
+            self._writer.close()
 
 
 def check_output(path: Path, overwrite: bool) -> None:
@@ -50,9 +54,21 @@ def check_output(path: Path, overwrite: bool) -> None:
 
 @contextmanager
 def open_writer(path: str | os.PathLike[str], overwrite: bool = False) -> Iterator[Writer]:
-    """A writer of the format that the extension names."""
+    """A writer of the format that the extension names.
+
+    An old file is replaced when the block ends, also by Ctrl-C, but not if it ends in an error.
+    """
     path = Path(path)
     check_output(path, overwrite)
     module = importlib.import_module(f"{__name__}.{FORMATS[path.suffix.lower()]}")
-    with path.open("wb" if overwrite else "xb") as file, closing(module.Writer(file)) as writer:
-        yield writer
+    interruption = None
+    with open_destination(path, overwrite) as file:
+        with blamed_on(path):
+            writer = _Named(module.Writer(file), path)
+        with closing(writer):
+            try:
+                yield writer
+            except KeyboardInterrupt as error:
+                interruption = error
+    if interruption:
+        raise interruption

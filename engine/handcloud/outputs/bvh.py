@@ -13,11 +13,9 @@ from handcloud.frame import Frame
 from handcloud.hand import Hand
 from handcloud.model.shape import REFERENCE_SHAPE, HandShape
 from handcloud.model.skeleton import BASES, JOINT_NAMES, JOINTS
+from handcloud.outputs.pace import FRAME_SECONDS, playing_gap
 from handcloud.outputs.pair import SIDES, Pair
 
-ROW_SECONDS = 1 / 30
-LONGEST_GAP_SECONDS = 60.0
-"""A longer gap between frames is shortened to this."""
 _CHANNELS = "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation"
 _ROW = "0 0 0 0 0 0" + " %.5f %.5f %.5f %.3f %.3f %.3f" * (len(SIDES) * JOINTS) + "\n"
 _ROUNDING = 0.01
@@ -48,8 +46,7 @@ class Writer:
             poses[SIDES.index(side)], self._shapes[side] = np.hstack(avatar_pose(hand)), hand.shape
         poses[..., 3:] *= np.where(np.vecdot(poses[..., 3:], before[..., 3:]) < 0, -1, 1)[..., None]
 
-        gap = frame.time - self._time if frame.time > self._time else ROW_SECONDS
-        span = min(gap, LONGEST_GAP_SECONDS) / ROW_SECONDS
+        span = playing_gap(self._time, frame.time) / FRAME_SECONDS
         self._poses, self._time, self._place = poses, frame.time, self._place + span
         while self._rows <= self._place + _ROUNDING:
             lag = max(self._place - self._rows, 0) / span
@@ -69,7 +66,7 @@ class Writer:
 
     def _write_count(self) -> None:
         self._file.seek(self._count_position)
-        self._file.write(f"Frames: {self._rows:<10}\nFrame Time: {ROW_SECONDS:.9f}\n".encode())
+        self._file.write(f"Frames: {self._rows:<10}\nFrame Time: {FRAME_SECONDS:.9f}\n".encode())
         self._file.seek(0, os.SEEK_END)
         self._file.flush()
 

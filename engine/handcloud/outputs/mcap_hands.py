@@ -5,12 +5,12 @@ from typing import BinaryIO
 
 from handcloud.frame import Frame
 from handcloud.hand import Hand
-from handcloud.outputs.recording import Recorder
+from handcloud.outputs.recording import FileRecorder
 
 
 class Writer:
     def __init__(self, file: BinaryIO) -> None:
-        self._recorder = Recorder(file.name, overwrite=True)
+        self._recorder = FileRecorder(file)
 
     def write(self, index: int, frame: Frame, hands: Sequence[Hand]) -> None:
         self._recorder.write(frame)

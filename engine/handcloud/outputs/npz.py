@@ -1,8 +1,10 @@
 """NumPy arrays with one row for each hand in each frame."""
 
 import tempfile
+from array import array
 from collections.abc import Sequence
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -38,12 +40,13 @@ _values = attrgetter(*_ATTRIBUTES)
 
 
 class Writer:
-    """Rows wait in a temporary file, so that a long run does not fill the memory."""
+    """Rows wait in a temporary file beside it, so that a long run does not fill the memory."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._rows = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        self._times: list[float] = []
+        folder = Path(file.name).parent
+        self._rows = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (closed by `close`)
+        self._times = array("d")
 
     def write(self, index: int, frame: Frame, hands: Sequence[Hand]) -> None:
         rows = np.array([(index, frame.time, *_values(hand)) for hand in hands], _ROW)

@@ -1,9 +1,8 @@
 """One left and one right hand, for outputs that describe one person."""
 
-import warnings
 from collections.abc import Sequence
 
-from handcloud.errors import HandcloudWarning
+from handcloud.errors import warn
 from handcloud.hand import Hand
 
 SIDES = ("left", "right")
@@ -23,6 +22,5 @@ class Pair:
         self._ids = {hand.id for hand in chosen.values()}
         if len(chosen) < len(hands) and not self.crowded:
             self.crowded = True
-            message = "BVH, VMC and the report hold one hand of each side; the others are left out"
-            warnings.warn(message, HandcloudWarning, stacklevel=1)
+            warn("BVH, VMC and the report hold one hand of each side; the others are left out")
         return chosen

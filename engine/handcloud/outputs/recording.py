@@ -4,16 +4,16 @@ import os
 import queue
 import threading
 import time
-import warnings
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 from weakref import WeakKeyDictionary
 
-from handcloud.errors import HandcloudError, HandcloudWarning, InputError
+from handcloud.errors import HandcloudError, InputError, warn
 from handcloud.frame import Frame
 from handcloud.hand import Hand
+from handcloud.outputs.destination import blamed_on, open_destination
 from handcloud.outputs.jsonl import frame_record
 from handcloud.sources.base import Source
 
@@ -24,29 +24,18 @@ CHUNK_BYTES = 8_000_000
 """Of raw depth. A seek unpacks a whole chunk."""
 
 
-class Recorder:
-    """Writes an `.mcap` recording. Use it in a `with` block; `close` returns once it is valid.
+class FileRecorder:
+    """Records into a file that the caller opens and closes."""
 
-    Raises:
-        InputError: `path` exists and `overwrite` is not set.
-        HandcloudError: from any method, once the disk has failed. Earlier frames stay readable.
-    """
-
-    def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    def __init__(self, file: BinaryIO) -> None:
         from handcloud.outputs.recording_writer import RecordingWriter  # slow to import
 
-        self.path = Path(path)
+        self.path = Path(file.name)
         self.frames = 0
         """How many frames it has taken."""
         self.dropped = 0
         """How many frames of a live source found the queue full."""
-        if self.path.suffix.lower() != ".mcap":
-            raise InputError(f"a recording's name must end in .mcap, unlike {path}")
-        try:
-            self._file = self.path.open("wb" if overwrite else "xb")
-        except FileExistsError:
-            raise InputError(f"{path} exists; choose another name, or give --overwrite") from None
-        self._writer = RecordingWriter(self._file)
+        self._writer = RecordingWriter(file)
         self._queue: queue.SimpleQueue[Frame | dict[str, Any] | None] = queue.SimpleQueue()
         self._room = threading.Semaphore(QUEUED_FRAMES)
         self._taking = threading.Lock()
@@ -89,15 +78,8 @@ class Recorder:
             self._queue.put(None)
         self._thread.join()
         if self.dropped:
-            message = f"{self.path} lacks {self.dropped} frames: writing could not keep up"
-            warnings.warn(message, HandcloudWarning, stacklevel=2)
+            warn(f"{self.path} lacks {self.dropped} frames: writing could not keep up")
         self._raise_failure()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def _take(self, frame: Frame, wait: bool) -> None:
         self._raise_failure()
@@ -122,14 +104,9 @@ class Recorder:
         try:
             self._write_queue()
             self._writer.finish()
-            self._file.flush()
-            os.fsync(self._file.fileno())
         except Exception as error:
             self._failure = error
             self._room.release(QUEUED_FRAMES)  # wakes whoever waits to write
-        finally:
-            with suppress(OSError):
-                self._file.close()
 
     def _write_queue(self) -> None:
         number, size, deadline = 0, 0, time.monotonic()
@@ -153,3 +130,35 @@ class Recorder:
                 times.append(item.time)
             elif item:
                 self._writer.add_hands(item)
+
+
+class Recorder(FileRecorder):
+    """Writes an `.mcap` recording. Use it in a `with` block; `close` returns once it is valid.
+
+    An old file is replaced on closing, but not if the block ends in an error.
+
+    Raises:
+        InputError: `path` exists and `overwrite` is not set.
+        HandcloudError: from any method, once the disk has failed. Earlier frames stay readable.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        if Path(path).suffix.lower() != ".mcap":
+            raise InputError(f"a recording's name must end in .mcap, unlike {path}")
+        with ExitStack() as opened, blamed_on(path):
+            super().__init__(opened.enter_context(open_destination(Path(path), overwrite)))
+            opened.callback(super().close)
+            self._opened = opened.pop_all()
+        self.path = Path(path)
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        if isinstance(error, Exception):
+            self._opened.__exit__(kind, error, traceback)
+        else:  # Ctrl-C is the usual way to finish
+            self.close()

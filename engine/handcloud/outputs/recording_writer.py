@@ -27,7 +27,7 @@ class RecordingWriter:
     """Nothing reaches the file until `flush` ends the chunk, so a chunk holds whole frames."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._types = ros2_types()
+        self._file, self._types = file, ros2_types()
         self._schemas: dict[str, int] = {}
         self._channels: dict[str, int] = {}
         # zstd, at the library's fixed level, is too slow for noisy depth at 90 frames a second.
@@ -81,6 +81,7 @@ class RecordingWriter:
 
     def finish(self) -> None:
         self._mcap.finish()
+        self._file.flush()
 
     def _new(self, kind: str, *fields: Any, **named_fields: Any) -> Any:
         return self._types.types[kind](*fields, **named_fields)

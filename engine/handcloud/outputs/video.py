@@ -1,17 +1,22 @@
 """An H.264 video of the overlay."""
 
+import math
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
+import cv2
 
 from handcloud.frame import Frame
 from handcloud.hand import Hand
 from handcloud.outputs.overlay import draw_hands
+from handcloud.outputs.pace import playing_gap
 
 _TICK = Fraction(1, 9000)
+_QUEUED_FRAMES = 4
 
 
 class Writer:
@@ -22,33 +27,35 @@ class Writer:
         self._container = av.open(file, "w", format="mp4", options=flags)
         options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": "30"}
         self._stream = self._container.add_stream("libx264", 30, options, time_base=_TICK)
-        self._start: float | None = None
-        self._ticks = -1
+        self._stream.thread_count = 1  # more cost CPU time, and drawing is the slower step
+        self._time, self._seconds, self._ticks = math.inf, 0.0, -1
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="handcloud-video")
-        self._encoding: Future[None] | None = None
+        self._queued: deque[Future[None]] = deque()
 
     def write(self, index: int, frame: Frame, hands: Sequence[Hand]) -> None:
-        """Draws and encodes on another thread, while the caller tracks the next frame."""
-        self._wait()
-        self._encoding = self._worker.submit(self._encode, frame, tuple(hands))
+        """Draws and encodes on another thread, while the caller tracks the next frames."""
+        if len(self._queued) == _QUEUED_FRAMES:
+            self._queued.popleft().result()
+        self._queued.append(self._worker.submit(self._encode, frame, tuple(hands)))
 
     def close(self) -> None:
         with self._container, self._worker:
-            self._wait()
-            if self._start is not None:
+            for encoding in self._queued:
+                encoding.result()
+            if self._ticks >= 0:
                 self._container.mux(self._stream.encode())
 
-    def _wait(self) -> None:
-        if self._encoding:
-            self._encoding.result()
-
     def _encode(self, frame: Frame, hands: Sequence[Hand]) -> None:
-        if self._start is None:
-            self._start = frame.time
+        if self._ticks < 0:
             width, height = frame.camera.width, frame.camera.height
             self._stream.width, self._stream.height = width + width % 2, height + height % 2
+        else:
+            self._seconds += playing_gap(self._time, frame.time)
+        self._time, self._ticks = frame.time, max(round(self._seconds / _TICK), self._ticks + 1)
         overlay = draw_hands(frame, [hand.in_world(None) for hand in hands])
-        picture = av.VideoFrame.from_ndarray(overlay, "rgb24")
-        self._ticks = max(round((frame.time - self._start) / _TICK), self._ticks + 1)
+        overlay = cv2.resize(overlay, (self._stream.width, self._stream.height))
+        # OpenCV converts in a tenth of FFmpeg's time.
+        planes: Any = cv2.cvtColor(overlay, cv2.COLOR_RGB2YUV_I420)
+        picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
         picture.pts, picture.time_base = self._ticks, _TICK
         self._container.mux(self._stream.encode(picture))

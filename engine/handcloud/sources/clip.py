@@ -1,16 +1,20 @@
 """A source whose frames can be read in any order: a file, a folder or a simulated scene."""
 
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 
 from handcloud.errors import InputError
 from handcloud.frame import Frame
 from handcloud.sources.base import Source
 
-READ_AHEAD = 4
+DECODERS = min(os.cpu_count() or 1, 4)
+"""Threads for a `parallel` reader: decoding a PNG takes longer than tracking it."""
+READ_AHEAD = 8
 
 
 class Reader(ABC):
@@ -19,6 +23,8 @@ class Reader(ABC):
     length: int
     mirrored = False
     """Whether the file says that it holds mirror images."""
+    parallel = False
+    """Whether several threads may `read` at once."""
 
     @abstractmethod
     def read(self, index: int) -> Frame:
@@ -29,7 +35,7 @@ class Reader(ABC):
 
 
 class Clip(Source):
-    """Iteration gives every frame from the first, decoded a little ahead on another thread."""
+    """Iteration gives every frame from the first, decoded a little ahead on other threads."""
 
     length: int
 
@@ -37,8 +43,8 @@ class Clip(Source):
         super().__init__(name, mirrored or reader.mirrored)
         self.length = reader.length
         self._reader = reader
-        self._reading = threading.Lock()
-        self._decoder = ThreadPoolExecutor(1, thread_name_prefix="handcloud-decode")
+        self._reading = nullcontext() if reader.parallel else threading.Lock()
+        self._decoder = ThreadPoolExecutor(DECODERS if reader.parallel else 1, "handcloud-decode")
 
     def read(self, index: int) -> Frame:
         """The frame at `index`, counted from 0."""

@@ -1,24 +1,21 @@
-"""Intrinsics that a user or a side file states, and the check of a stated depth unit."""
+"""Intrinsics that a user or a side file states."""
 
-import json
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from handcloud.camera import Camera
-from handcloud.errors import InputError
-from handcloud.frame import Frame
+from handcloud.errors import InputError, naming, warn
+from handcloud.json_file import reading_json
 from handcloud.sources.presets import PRESETS
 
 Intrinsics = str | os.PathLike[str] | Sequence[float]
 
 INTRINSICS_HELP = f"fx,fy,cx,cy in pixels, an Open3D JSON file, or one of {', '.join(PRESETS)}"
-UNIT_HELP = "--depth-unit gives the metres for each stored unit, such as 0.001 for millimetres"
-PLAUSIBLE_MEDIAN_METRES = (0.05, 10.0)
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,14 @@ class Statement:
                 f"{size_text(size)}; give the depth stream's own with --intrinsics"
             )
         fx, fy, cx, cy = self.pinhole
-        try:
-            return Camera(*size, fx, fy, cx, cy, depth_unit)
-        except InputError as error:
-            raise InputError(f"{self.origin}: {error}") from None
+        with naming(self.origin):
+            camera = Camera(*size, fx, fy, cx, cy, depth_unit)
+        if not (self.size or (0.1 < cx / size[0] < 0.9 and 0.1 < cy / size[1] < 0.9)):
+            warn(
+                f"{self.origin} puts the centre of {size_text(size)} pictures at {cx:g},{cy:g}; "
+                "unless they are cropped, it is for another size and the joints will be wrong"
+            )
+        return camera
 
 
 def size_text(size: Sequence[int]) -> str:
@@ -63,15 +64,16 @@ def parse_intrinsics(given: Intrinsics, size: tuple[int, int]) -> Statement:
         focal = focal_lengths[size]
         return Statement(given, (focal, focal, *_centre(size)), size, depth_unit)
     if isinstance(given, str | os.PathLike):
-        if os.path.isfile(given):
-            return read_open3d_json(Path(given))
-        numbers: Sequence[str | float] = os.fspath(given).replace(",", " ").split()
+        path = Path(os.path.expanduser(given))
+        if path.suffix.lower() == ".json" or os.path.isfile(path):
+            return read_open3d_json(path)
+        numbers: Sequence[str | float] = os.fspath(given).strip("[]()").replace(",", " ").split()
     else:
         numbers = given
     try:
         fx, fy, cx, cy = map(float, numbers)
     except (TypeError, ValueError):
-        raise InputError(f"--intrinsics takes {INTRINSICS_HELP}; not {given}") from None
+        raise InputError(f"--intrinsics takes {INTRINSICS_HELP}; not {given!r}") from None
     return Statement("--intrinsics", (fx, fy, cx, cy))
 
 
@@ -89,15 +91,13 @@ def _centre(size: tuple[int, int]) -> list[float]:
 
 def read_open3d_json(path: Path) -> Statement:
     """Open3D's `intrinsic.json`: a column-major matrix, and a `depth_scale` that divides."""
-    try:
-        fields = json.loads(path.read_bytes())
-        matrix = np.array(fields["intrinsic_matrix"], float).reshape(3, 3)
+    with reading_json(path) as fields:
+        matrix = np.array(fields["intrinsic_matrix"], float)
+        if matrix.size != 9:
+            raise ValueError("intrinsic_matrix must be fx, 0, 0, 0, fy, 0, cx, cy, 1")
+        matrix = matrix.reshape(3, 3)
         size = (int(fields["width"]), int(fields["height"]))
         scale, fps = (_positive(fields, key) for key in ("depth_scale", "fps"))
-    except KeyError as error:
-        raise InputError(f"{path} has no {error}") from None
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{path} is not an Open3D intrinsics file: {error}") from None
     # The zeros of a camera matrix tell a column-major one from a row-major one.
     if not matrix[:2, 2].any():
         matrix = matrix.T
@@ -111,25 +111,3 @@ def _positive(fields: dict, key: str) -> float | None:
     if not 0 < float(fields[key]) < math.inf:
         raise ValueError(f"{key} must be positive, not {fields[key]}")
     return float(fields[key])
-
-
-def check_depth_unit(name: object, frames: Iterable[Frame]) -> None:
-    """Refuses a unit that puts each of `frames` where no depth camera measures."""
-    nearest, farthest = PLAUSIBLE_MEDIAN_METRES
-    complaint = None
-    for frame in frames:
-        metres = frame.metres()
-        if metres.any():
-            median = float(np.median(metres[metres > 0]))
-            if nearest <= median <= farthest:
-                return
-            complaint = (
-                f"at {frame.camera.depth_unit:g} m a unit its median depth is {median:.3g} m"
-            )
-    if complaint:
-        raise InputError(f"{name}: {complaint}, which is implausible; {UNIT_HELP}")
-
-
-def tidy_unit(metres: float) -> float:
-    """A unit that was held in 32 bits, as it was meant: 0.001, not 0.0010000000475."""
-    return float(str(np.float32(metres)))

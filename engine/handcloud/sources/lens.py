@@ -1,6 +1,5 @@
 """Removes lens distortion, so that later stages see a pinhole camera."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import cv2
 import numpy as np
 
 from handcloud.camera import MAX_SIDE, Camera
-from handcloud.errors import HandcloudWarning, InputError
+from handcloud.errors import InputError, warn
 from handcloud.frame import Frame
 
 OPENCV_MODELS = ("plumb_bob", "rational_polynomial", "brown_conrady", "")
@@ -62,8 +61,7 @@ def usable_distortion(model: str, coefficients: Sequence[float]) -> Sequence[flo
     if model.lower().replace(" ", "_") in OPENCV_MODELS:
         return coefficients
     if any(coefficients):
-        message = f"the lens model {model} is not corrected, so joints near the edges are off"
-        warnings.warn(message, HandcloudWarning, stacklevel=2)
+        warn(f"the lens model {model} is not corrected, so joints near the edges are off")
     return ()
 
 
@@ -82,6 +80,7 @@ def _margins(raw: Camera, coefficients: np.ndarray, axis: int) -> tuple[int, int
         rays, still = raw.unproject(pixels, 1.0), np.zeros(3)
         seen_at = cv2.projectPoints(rays, still, still, _matrix(raw), coefficients)[0][:, 0, axis]
         # Far from where it was fitted, a polynomial turns back into the picture.
-        inside = ((seen_at[1:] - edge) * outwards < 0.5) & (np.diff(seen_at) * outwards > 0)
+        onwards = seen_at[1:] * outwards > seen_at[:-1] * outwards
+        inside = ((seen_at[1:] - edge) * outwards < 0.5) & onwards
         margins.append(int(np.cumprod(inside).sum()))
     return margins[0], margins[1]

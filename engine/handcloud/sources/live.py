@@ -3,13 +3,12 @@
 import math
 import threading
 import time
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from handcloud.errors import CameraError, HandcloudWarning
+from handcloud.errors import CameraError, warn
 from handcloud.frame import Frame
 from handcloud.sources.base import Source
 
@@ -108,7 +107,7 @@ class LiveSource(Source):
                 yield frame
             elif not warned and (problem := self.problem):
                 warned = True
-                warnings.warn(problem, HandcloudWarning, stacklevel=2)
+                warn(problem)
 
     def _wait(self) -> None:
         if self._failure:

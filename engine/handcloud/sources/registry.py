@@ -4,17 +4,18 @@ A new camera or file type is one module and one line here. Modules load on first
 """
 
 import inspect
-import math
 import os
 import pkgutil
 from collections.abc import Sequence
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from handcloud.errors import CameraError, InputError
 from handcloud.sources.base import Source
 from handcloud.sources.clip import Clip
+from handcloud.sources.files.picture_files import PICTURE_FILES
 from handcloud.sources.live import LiveSource
 
 CAMERAS = {
@@ -25,17 +26,12 @@ CAMERAS = {
     "openni": "cameras.openni:OpenNI",
 }
 FILES = {
-    ".mcap": "files.bags:open_bag_reader",
-    ".bag": "files.bags:open_bag_reader",
-    ".db3": "files.bags:open_bag_reader",
+    **dict.fromkeys((".mcap", ".bag", ".db3"), "files.bag_reader:open_bag_reader"),
     ".mkv": "files.azure_mkv:AzureMkvReader",
     ".oni": "files.oni:OniReader",
-    ".png": "files.pictures:PictureReader",
-    ".tif": "files.pictures:PictureReader",
-    ".tiff": "files.pictures:PictureReader",
-    ".npy": "files.pictures:PictureReader",
-    ".raw": "files.pictures:PictureReader",
+    **dict.fromkeys(PICTURE_FILES, "files.pictures:PictureReader"),
 }
+_RANGES = {"fps": (0.001, 100_000), "depth_unit": (1e-9, 1000)}
 
 
 class SourceOptions(TypedDict, total=False):
@@ -72,13 +68,15 @@ def open_source(
         InputError: the source cannot be read, or an option does not suit it.
         CameraError: the camera or its SDK is absent.
     """
+    if not (spec and isinstance(spec, str | os.PathLike)):
+        raise InputError(f"a source is the name of a camera, a folder or a file, not {spec!r}")
     name = os.fspath(spec)
     kind, _, detail = spec.partition(":") if isinstance(spec, str) else ("", "", "")
     if kind in CAMERAS:
         return LiveSource(_bind(CAMERAS[kind], name, options), detail, name, mirrored)
     if kind == "simulated":
         return Clip(_bind("simulated:SimulatedReader", name, options)(detail), name, mirrored)
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     return Clip(_bind(_reader_for(path), name, options)(path), name, mirrored)
 
 
@@ -124,6 +122,8 @@ def _bind(entry: str, name: str, options: SourceOptions) -> partial[Any]:
         flag = "--" + key.replace("_", "-")
         if key not in inspect.signature(opener).parameters:
             raise InputError(f"{flag} does not apply to {name}")
-        if key in ("fps", "depth_unit") and not 0 < value < math.inf:
-            raise InputError(f"{flag} must be a positive number, not {value}")
+        if key in _RANGES:
+            least, most = _RANGES[key]
+            if not (isinstance(value, Real) and least <= float(value) <= most):
+                raise InputError(f"{flag} must be from {least:g} to {most:g}, not {value!r}")
     return partial(opener, **given)

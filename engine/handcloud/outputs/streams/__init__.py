@@ -34,5 +34,5 @@ def open_stream(url: str) -> Stream:
     """
     address = parse_address(url)
     module = importlib.import_module(f"{__name__}.{PROTOCOLS[address.scheme]}")
-    with reworded(InputError, f"cannot send to {url}", OSError, UnicodeError):
+    with reworded(InputError, f"cannot send to {url}", OSError, ValueError):
         return Stream(module.Sender(address))

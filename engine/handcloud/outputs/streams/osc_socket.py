@@ -1,7 +1,6 @@
 """OSC bundles over UDP."""
 
 import socket
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,7 +8,7 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 from pythonosc.udp_client import UDPClient
 
-from handcloud.errors import HandcloudWarning
+from handcloud.errors import warn
 from handcloud.outputs.streams.stream import Address
 
 Message = tuple[str, str, Iterable[Any]]
@@ -35,8 +34,7 @@ class OscSocket:
             self._client.send(bundle.build())
         except OSError as error:
             if not self._warned:
-                text = f"messages to {self._address.host}:{self._address.port} are lost: {error}"
-                warnings.warn(text, HandcloudWarning, stacklevel=1)
+                warn(f"messages to {self._address.host}:{self._address.port} are lost: {error}")
             self._warned = True
 
     def close(self) -> None:

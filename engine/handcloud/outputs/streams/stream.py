@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, Self
 
+from handcloud.errors import HandcloudError
 from handcloud.frame import Frame
 from handcloud.hand import Hand
 
@@ -50,6 +51,7 @@ class Stream:
         self._changed = threading.Condition()
         self._newest: Update | None = None
         self._closed = False
+        self._failure: Exception | None = None
         self._present: set[tuple[int, str]] = set()
         self._lost_at: dict[tuple[int, str], float] = {}
         self._thread = threading.Thread(target=self._run, name="handcloud-send", daemon=True)
@@ -57,6 +59,7 @@ class Stream:
 
     def write(self, index: int, frame: Frame, hands: Sequence[Hand]) -> None:
         """Offers a frame's hands, in place of any that are still unsent."""
+        self._raise_failure()
         with self._changed:
             self._newest = Update(index, frame.time, time.time(), tuple(hands))
             self._changed.notify()
@@ -66,12 +69,17 @@ class Stream:
             self._closed = True
             self._changed.notify()
         self._thread.join()
+        self._raise_failure()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _raise_failure(self) -> None:
+        if self._failure:
+            raise HandcloudError(f"a stream has stopped: {self._failure}") from self._failure
 
     def _run(self) -> None:
         last: Update | None = None
@@ -84,6 +92,8 @@ class Stream:
                     self._sender.send(replace(last, lost=self._lost(last.hands)))
                 if closed and not newest:
                     return
+        except Exception as error:
+            self._failure = error
         finally:
             self._sender.close()
 

@@ -16,6 +16,8 @@ from handcloud.outputs.streams.stream import Address, Update
 _LOCAL_PAGES = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
 _SEND_BUFFER_BYTES = 32_768
 """Small, so that a slow reader finds few old messages waiting."""
+_MAX_RECEIVED_BYTES = 2**20
+"""Of one message from a client, which is thrown away."""
 _CLOSE_SECONDS = 0.5
 _LOG = logging.getLogger(__name__)
 _LOG.addHandler(logging.NullHandler())  # a client's faults are not the user's
@@ -71,7 +73,14 @@ class Sender:
 async def _start(listener: socket.socket, origins: tuple[str, ...]) -> Server:
     # A program that is no browser sends no origin.
     allowed = [None, _LOCAL_PAGES, *map(Origin, origins)]
-    return await serve(_listen, sock=listener, origins=allowed, compression=None, logger=_LOG)
+    return await serve(
+        _listen,
+        sock=listener,
+        origins=allowed,
+        compression=None,
+        max_size=_MAX_RECEIVED_BYTES,
+        logger=_LOG,
+    )
 
 
 async def _listen(client: ServerConnection) -> None:

@@ -1,16 +1,15 @@
 """RealSense cameras, through pyrealsense2."""
 
-import warnings
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
 from handcloud.camera import Camera
-from handcloud.errors import CameraError, HandcloudWarning, InputError, reworded
+from handcloud.errors import CameraError, InputError, reworded, warn
 from handcloud.frame import Frame
 from handcloud.sources.cameras.sdk import Mode, choose_address, choose_mode, import_sdk
-from handcloud.sources.intrinsics import tidy_unit
+from handcloud.sources.depth_unit import tidy_unit
 from handcloud.sources.lens import Lens, usable_distortion
 from handcloud.sources.live import POLL_SECONDS, Device
 
@@ -113,8 +112,7 @@ class RealSense(Device):
             try:
                 self._sensor.set_option(option, offered[best])
             except RuntimeError as error:
-                message = f"the RealSense keeps its own settings, not the {best} preset: {error}"
-                warnings.warn(message, HandcloudWarning, stacklevel=2)
+                warn(f"the RealSense keeps its own settings, not the {best} preset: {error}")
 
     def _set_emitter(self, wanted: bool | None) -> None:
         """On by default: skin has too little texture for stereo."""

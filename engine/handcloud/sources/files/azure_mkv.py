@@ -1,6 +1,5 @@
 """Azure Kinect recordings, through PyAV and without Microsoft's SDK."""
 
-import warnings
 from array import array
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -10,7 +9,7 @@ from typing import Any
 import av
 from tqdm import tqdm
 
-from handcloud.errors import HandcloudWarning, InputError, reworded
+from handcloud.errors import InputError, reworded, warn_of_cut
 from handcloud.frame import Frame
 from handcloud.sources.azure_calibration import azure_lens
 from handcloud.sources.clip import Reader
@@ -40,8 +39,7 @@ class AzureMkvReader(Reader):
         duration = (self._file.duration or 0) / av.time_base
         missing = duration - float(self._stamps[-1] * self._track.time_base)
         if missing > 0.5:
-            message = f"{path} was cut short: the depth of its last {missing:.1f} s is lost"
-            warnings.warn(message, HandcloudWarning, stacklevel=2)
+            warn_of_cut(path, self.length, f"the depth of its last {missing:.1f} s is lost")
 
     def read(self, index: int) -> Frame:
         stamp = self._stamps[index]

@@ -1,4 +1,4 @@
-"""Two lossless depth codecs that no library offers. Damaged data raises IndexError."""
+"""The lossless depth codecs of ROS and OpenNI. Damaged data raises IndexError."""
 
 import numpy as np
 from numba import njit

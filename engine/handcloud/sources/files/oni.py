@@ -1,14 +1,13 @@
 """OpenNI recordings. They are parsed here because OpenNI2's own player can hang."""
 
 import struct
-import warnings
 from array import array
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
-from handcloud.errors import HandcloudWarning, InputError, reworded
+from handcloud.errors import InputError, reworded, warn_of_cut
 from handcloud.frame import Frame
 from handcloud.sources.clip import Reader
 from handcloud.sources.files.depth_codecs import unpack_16z
@@ -92,12 +91,8 @@ class OniReader(Reader):
                 self._sizes.append(payload)
                 self._microseconds.append(struct.unpack_from("<Q", fields)[0])
             offset += head + payload
-        warnings.warn(
-            f"{self._path} was cut short: {len(self._offsets)} frames are intact; "
-            f"its last {max(0, size - offset)} bytes and whatever was to follow them are lost",
-            HandcloudWarning,
-            stacklevel=2,
-        )
+        loss = f"its last {max(0, size - offset)} bytes and whatever was to follow them are lost"
+        warn_of_cut(self._path, len(self._offsets), loss)
         return properties
 
 

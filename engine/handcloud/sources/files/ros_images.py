@@ -1,13 +1,16 @@
 """Depth values and intrinsics from ROS messages."""
 
+import io
 import struct
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from handcloud.camera import MAX_SIDE
 from handcloud.errors import InputError, reworded
-from handcloud.sources.files.decoding import checked_depth, decode_picture
+from handcloud.sources.files.decoding import check_size, checked_depth, decode_png
+from handcloud.sources.files.depth_codecs import unpack_rvl
+from handcloud.sources.files.picture_files import Tiff
 from handcloud.sources.intrinsics import Statement
 
 DTYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
@@ -32,23 +35,23 @@ def depth_values(name: str, image: Any) -> np.ndarray:
 
 
 def _decompress(name: str, image: Any) -> np.ndarray:
+    if "tiff" in image.format:
+        return Tiff(Path(name), io.BytesIO(image.data)).values(0)
     if "compressedDepth" not in image.format:
-        return decode_picture(name, image.data)
+        return decode_png(name, io.BytesIO(image.data))
     _, scale, offset = COMPRESSION_HEADER.unpack_from(image.data)
     payload = image.data[COMPRESSION_HEADER.size :]
-    values = _decode_rvl(payload) if "rvl" in image.format else decode_picture(name, payload)
+    rvl = "rvl" in image.format
+    values = _decode_rvl(name, payload) if rvl else decode_png(name, io.BytesIO(payload))
     if encoding_of(image) != "32FC1":
         return values
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(values > 0, scale / (values.astype(np.float32) - offset), np.float32(0))
 
 
-def _decode_rvl(payload: np.ndarray) -> np.ndarray:
-    from handcloud.sources.files.depth_codecs import unpack_rvl  # loads numba
-
+def _decode_rvl(name: str, payload: np.ndarray) -> np.ndarray:
     width, height = struct.unpack_from("<II", payload.data)
-    if max(width, height) > MAX_SIDE:
-        raise ValueError(f"it claims {width}x{height} pixels")
+    check_size(name, (width, height))
     words = np.frombuffer(payload[8:].tobytes(), "<u4")
     return unpack_rvl(words, width * height).reshape(height, width)
 

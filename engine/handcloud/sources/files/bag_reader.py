@@ -1,13 +1,14 @@
 """Depth from the bags of ROS, the RealSense SDK and other tools."""
 
 import re
-import warnings
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from handcloud.errors import HandcloudWarning, InputError, reworded
+from handcloud.errors import InputError, naming, reworded, warn_of_cut
 from handcloud.frame import Frame
 from handcloud.sources.clip import Reader
+from handcloud.sources.depth_unit import UNIT_HELP, check_depth_unit, tidy_unit
 from handcloud.sources.files.bag import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, Bag
 from handcloud.sources.files.mcap_bag import McapBag
 from handcloud.sources.files.recording import RecordingReader, is_recording
@@ -19,15 +20,7 @@ from handcloud.sources.files.ros_images import (
     encoding_of,
     read_camera_info,
 )
-from handcloud.sources.intrinsics import (
-    INTRINSICS_HELP,
-    UNIT_HELP,
-    Intrinsics,
-    Statement,
-    check_depth_unit,
-    parse_intrinsics,
-    tidy_unit,
-)
+from handcloud.sources.intrinsics import INTRINSICS_HELP, Intrinsics, Statement, parse_intrinsics
 from handcloud.sources.lens import Lens, usable_distortion
 
 
@@ -39,7 +32,10 @@ def open_bag_reader(
     depth_unit: float | None = None,
 ) -> Reader:
     bag = McapBag(path) if path.is_file() and path.suffix.lower() == ".mcap" else RosBag(path)
-    try:
+    # A ROS 1 bag defines its own types, so damage can rename or retype a field.
+    damage = reworded(InputError, f"{path} is damaged", AttributeError, TypeError, IndexError)
+    with damage, ExitStack() as opened:
+        opened.callback(bag.close)
         if not is_recording(bag):
             reader: Reader = BagReader(bag, _choose_topic(bag, topic), intrinsics, depth_unit)
         elif topic is None and intrinsics is None and depth_unit is None:
@@ -50,11 +46,8 @@ def open_bag_reader(
                 "--depth-unit"
             )
         if bag.loss:
-            message = f"{path} was cut short: {reader.length} frames are intact; {bag.loss}"
-            warnings.warn(message, HandcloudWarning, stacklevel=2)
-    except BaseException:
-        bag.close()
-        raise
+            warn_of_cut(path, reader.length, bag.loss)
+        opened.pop_all()
     return reader
 
 
@@ -90,10 +83,8 @@ class BagReader(Reader):
         image = self._bag.message(self._topic, index)
         name = f"{self._bag.path}: frame {index} of {self._topic}"
         values, seconds = depth_values(name, image), (self._nanoseconds(index, image) - self._start)
-        try:
+        with naming(name):
             return self._lens.frame(values, seconds / 1e9)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
 
     def close(self) -> None:
         self._bag.close()

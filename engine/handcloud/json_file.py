@@ -1,0 +1,34 @@
+"""Reads the small JSON files that users keep and edit."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from handcloud.errors import InputError
+
+MAX_BYTES = 1_000_000
+
+
+@contextmanager
+def reading_json(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
+    """The file's object. A fault in it, or in the block, becomes an `InputError` that names it."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
+        # Every key and value that counts is ASCII, so a note in an old code page does no harm.
+        record = json.loads(content.decode(json.detect_encoding(content), "replace"))
+        if not isinstance(record, dict):
+            raise ValueError("it must hold a JSON object, in { }")
+        yield record
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"cannot use {path}: it is not JSON: {error}") from error
+    except KeyError as error:
+        raise InputError(f"cannot use {path}: it lacks {error}") from error
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"cannot use {path}: {error}") from error

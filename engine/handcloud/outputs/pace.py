@@ -1,0 +1,9 @@
+"""How a source's times become those of a video or an animation."""
+
+FRAME_SECONDS = 1 / 30
+LONGEST_GAP_SECONDS = 60.0
+
+
+def playing_gap(earlier: float, later: float) -> float:
+    """Seconds between two frames. Where time stands still or runs back, it is one frame's."""
+    return min(later - earlier, LONGEST_GAP_SECONDS) if later > earlier else FRAME_SECONDS
