@@ -2,61 +2,115 @@
 
 import argparse
 import json
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from handcloud.evaluation.scores import MEASURES, Scores
+from handcloud.errors import InputError
+from handcloud.evaluation.layouts.splits import SPLITS
+from handcloud.evaluation.measures import MEANINGS, columns, measure_text
+from handcloud.outputs import check_destination
+from handcloud_app.cli.source_options import positive_integer
 from handcloud_app.cli.tracker_options import add_tracker_arguments, tracker_from_arguments
+
+if TYPE_CHECKING:
+    from handcloud.evaluation.datasets import Dataset, Sample
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    measures = "\n".join(f"  {name:14} {meaning}" for name, meaning in MEASURES.items())
+    measures = "\n".join(f"  {name:14} {meaning}" for name, meaning in MEANINGS.items())
     parser = subparsers.add_parser(
         "evaluate",
         help="score the tracker on labelled clips",
-        description=f"Tracks each DATASET from its raw frames, and reports:\n{measures}",
-        epilog="example:\n  handcloud evaluate simulated:table my-labelled-clip/ --json",
+        description=f"Tracks each DATASET from its raw frames, and reports:\n{measures}\n"
+        "--json and -o add each joint's error, the success curve, the coverage of sigma and the\n"
+        "worst frames.",
+        epilog="examples:\n"
+        "  handcloud evaluate simulated:table my-labelled-clip/ --json\n"
+        "  handcloud evaluate nyu/dataset --split test --spread 500 -o report.html",
     )
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "datasets",
         nargs="+",
         metavar="DATASET",
-        help="a folder with labels.jsonl or presence.jsonl, or simulated[:SCENE]",
+        help="simulated[:SCENE], a folder with labels.jsonl or presence.jsonl, a folder of such "
+        "folders, or the NYU, ICVL, MSRA or DexYCB dataset",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-    parser.add_argument("--flipped", action="store_true", help="mirror the frames and the labels")
+    add("--json", action="store_true", help="print JSON instead of a table")
+    add("-o", "--output", type=Path, metavar="OUT.html", help="also write a report with plots")
+    add("--overwrite", action="store_true", help="replace OUT.html if it exists")
+
+    frames = parser.add_argument_group("frames of each dataset")
+    add = frames.add_argument
+    add("--split", choices=SPLITS, help="of a dataset that has splits; default: test")
+    add("--stills", action="store_true", help="treat each frame as unrelated")
+    add("--flipped", action="store_true", help="mirror the frames and the labels")
+    add = frames.add_mutually_exclusive_group().add_argument
+    add("--frames", type=positive_integer, metavar="N", help="stop after N frames")
+    add("--spread", type=positive_integer, metavar="N", help="N stills from end to end")
     add_tracker_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    from handcloud.evaluation.datasets import labelled_frames
+    from handcloud.evaluation.datasets import Dataset
+    from handcloud.evaluation.results import Results, evaluate
 
-    tracker, total, rows = tracker_from_arguments(args), Scores(), {}
-    for dataset in args.datasets:
-        tracker.reset()
-        scores = Scores()
-        for frame, truth in tqdm(labelled_frames(dataset), dataset, disable=None, leave=False):
-            if args.flipped:
-                frame, truth = frame.mirrored(), truth.mirrored(frame.camera)
-            scores.add(truth, tracker.update(frame), frame.camera)
-        total.extend(scores)
-        rows[dataset] = scores.to_dict()
+    if args.output:
+        if args.output.suffix.lower() != ".html":
+            raise InputError(f"cannot write {args.output}: the name must end in .html")
+        check_destination(args.output, args.overwrite)
+    total, rows = Results(), {}
+    with ExitStack() as stack:
+        # All are opened first, so that a bad label is found before hours of tracking.
+        opened = {name: stack.enter_context(Dataset(name, args.split)) for name in args.datasets}
+        tracker = tracker_from_arguments(args)
+        for name, dataset in opened.items():
+            with closing(_samples(name, dataset, args)) as samples:
+                rows[name] = evaluate(tracker, samples, args.stills or bool(args.spread))
+            total.extend(rows[name])
+
+    if args.output:
+        from handcloud.evaluation.report import report_page
+
+        page = report_page(total, rows, _settings(args, tracker.backend))
+        with args.output.open("wb" if args.overwrite else "xb") as file:
+            file.write(page)
     if args.json:
-        print(json.dumps({**total.to_dict(), "datasets": rows}, indent=2))
+        datasets = {name: results.to_dict() for name, results in rows.items()}
+        print(json.dumps({**total.to_dict(), "datasets": datasets}, indent=2))
     else:
-        print(_table(rows | {"all": total.to_dict()}))
+        print(_table([(name, each.summary()) for name, each in (*rows.items(), ("all", total))]))
 
 
-def _table(rows: dict[str, dict[str, float | None]]) -> str:
-    names = [name for name, value in rows["all"].items() if value is not None]
-    width = max(map(len, rows))
+def _samples(
+    name: str, dataset: "Dataset", args: argparse.Namespace
+) -> Generator["Sample", None, None]:
+    indices = dataset.spread(args.spread) if args.spread else range(len(dataset))[: args.frames]
+    with closing(dataset.samples(indices)) as samples:
+        for sample in tqdm(samples, name, len(indices), unit=" frames", disable=None, leave=False):
+            yield sample.mirrored() if args.flipped else sample
 
-    def cell(name: str, value: float | None) -> str:
-        text = "-" if value is None else f"{value:.1f}" if name.endswith("_mm") else f"{value:.1%}"
-        return text.rjust(max(len(name), 6))
 
-    lines = ["  ".join([" " * width, *(name.rjust(6) for name in names)])]
-    for title, row in rows.items():
-        lines.append("  ".join([title.ljust(width), *(cell(name, row[name]) for name in names)]))
-    return "\n".join(lines)
+def _settings(args: argparse.Namespace, backend: str) -> str:
+    given = {name: getattr(args, name) for name in ("split", "frames", "spread", "model")}
+    options = [f"--{name} {value}" for name, value in given.items() if value]
+    options += [f"--{name}" for name in ("stills", "flipped") if getattr(args, name)]
+    command = " ".join(["handcloud evaluate", *args.datasets, *options])
+    return f"Made by version {version('handcloud')} on the {backend} back end: {command}"
+
+
+def _table(rows: list[tuple[str, dict[str, float | None]]]) -> str:
+    """The last row is the total."""
+    names = columns(rows[-1][1])
+    lines = [["", *names]]
+    lines += [[title, *(measure_text(name, row[name]) for name in names)] for title, row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join(
+        "  ".join([title.ljust(first), *map(str.rjust, cells, widths)]) for title, *cells in lines
+    )

@@ -1,32 +1,132 @@
-"""Clips as frames with their labels."""
+"""Any labelled dataset as frames with their truth."""
 
-from collections.abc import Iterator
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple, Self
 
-from handcloud.evaluation.labels import LabelledHand, Truth, read_labels
+import numpy as np
+
+from handcloud.errors import InputError, warn
+from handcloud.evaluation.labels import Truth
+from handcloud.evaluation.layouts import dexycb, folder, icvl, msra, nyu
+from handcloud.evaluation.layouts.clip import LabelledClip
+from handcloud.evaluation.layouts.simulated import SimulatedClip, simulated_truth
+from handcloud.evaluation.layouts.splits import SPLITS, NoSuchSplit, parts_of_split
+from handcloud.evaluation.visibility import with_visibility
 from handcloud.frame import Frame
-from handcloud.simulation.scene import LEAST_SEEN_AREA, SimulatedFrame
-from handcloud.simulation.video import SimulatedVideo
-from handcloud.sources import open_source
+from handcloud.sources.clip import DECODERS, READ_AHEAD
+
+__all__ = ["Dataset", "Sample", "labelled_frames", "simulated_truth"]
+
+LAYOUTS = (folder, nyu, icvl, msra, dexycb)
+"""Each has `find_clips(folder, split)`, which gives none for a folder of another layout."""
+_DEEPEST_CLIP = 3
 
 
-def labelled_frames(dataset: str) -> Iterator[tuple[Frame, Truth]]:
-    """Every frame of a labelled folder or of `simulated[:SCENE]`, in order."""
-    kind, _, scene = dataset.partition(":")
-    if kind == "simulated":
-        video = SimulatedVideo(scene or "demo")
-        for index in range(len(video)):
-            seen = video.render(index)
-            yield seen.frame, simulated_truth(seen)
-        return
-    with open_source(dataset) as source:
-        truths = read_labels(Path(dataset))
-        for index, frame in enumerate(source):
-            yield frame, truths.get(index, Truth())
+def labelled_frames(
+    dataset: str | os.PathLike[str], split: str | None = None, spread: int | None = None
+) -> Iterator[tuple[Frame, Truth]]:
+    """The frames of a `Dataset` in order: all, or `spread` labelled ones from end to end."""
+    with Dataset(dataset, split) as opened:
+        for sample in opened.samples(None if spread is None else opened.spread(spread)):
+            yield sample.frame, sample.truth
 
 
-def simulated_truth(seen: SimulatedFrame) -> Truth:
-    """Hands of which the sensor sees next to nothing are not demanded."""
-    shown = [hand for hand in seen.hands if hand.seen_area >= LEAST_SEEN_AREA]
-    hands = [LabelledHand(hand.side, hand.joints, hand.visible) for hand in shown]
-    return Truth(hands, empty=not seen.instances.any())
+class Sample(NamedTuple):
+    frame: Frame
+    truth: Truth
+    clip: str
+    number: int
+    """The frame's place in its clip, from 0."""
+
+    def mirrored(self) -> "Sample":
+        truth = self.truth.mirrored(self.frame.camera)
+        return self._replace(frame=self.frame.mirrored(), truth=truth)
+
+
+class Dataset:
+    """`simulated[:SCENE]`, or a folder in one of the `LAYOUTS`, or a folder of such folders.
+
+    `split` is "test", "train" or "all". It chooses only at a dataset's root: a folder within a
+    split, and a dataset that has none, is read whole. None is "test", if the root holds that.
+    """
+
+    def __init__(self, name: str | os.PathLike[str], split: str | None = None) -> None:
+        if split not in (None, *SPLITS):
+            raise InputError(f"the split must be one of {', '.join(SPLITS)}, not {split}")
+        kind, _, scene = name.partition(":") if isinstance(name, str) else ("", "", "")
+        if kind == "simulated":
+            self.clips: list[LabelledClip] = [SimulatedClip(scene or "demo")]
+        else:
+            self.clips = _open_folder(Path(name).expanduser(), split)
+        self._starts = np.cumsum([0, *(clip.length for clip in self.clips)])
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def __getitem__(self, index: int) -> Sample:
+        """Decodes one frame, counted through all clips. Its hands all have `visible`."""
+        index = range(len(self))[index]
+        place = np.searchsorted(self._starts, index, "right") - 1
+        clip, number = self.clips[place], int(index - self._starts[place])
+        frame, truth = clip.read(number)
+        return Sample(frame, with_visibility(truth, frame), clip.name, number)
+
+    def spread(self, count: int) -> list[int]:
+        """The indices of at most `count` labelled frames, at even steps. Nothing is decoded."""
+        if count < 1:
+            raise InputError(f"the number of frames must be 1 or more, not {count}")
+        pairs = zip(self._starts, self.clips, strict=False)
+        indices = np.concatenate([start + np.array(clip.labelled, int) for start, clip in pairs])
+        count = min(count, len(indices))
+        return indices[(2 * np.arange(count) + 1) * len(indices) // max(2 * count, 1)].tolist()
+
+    def samples(self, indices: Iterable[int] | None = None) -> Generator[Sample, None, None]:
+        """The frames at `indices`, or all, decoded a little ahead on other threads."""
+        ahead: deque[Future[Sample]] = deque()
+        with ThreadPoolExecutor(DECODERS, "handcloud-labels") as reader:
+            for index in range(len(self)) if indices is None else indices:
+                ahead.append(reader.submit(self.__getitem__, index))
+                if len(ahead) == READ_AHEAD:
+                    yield ahead.popleft().result()
+            yield from (future.result() for future in ahead)
+
+    def close(self) -> None:
+        for clip in self.clips:
+            clip.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _open_folder(root: Path, split: str | None) -> list[LabelledClip]:
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder or simulated[:SCENE]")
+    try:
+        clips = _find_clips(root, split or "test", _DEEPEST_CLIP)
+    except NoSuchSplit as error:
+        if split:
+            raise
+        clips = _find_clips(root, "all", _DEEPEST_CLIP)
+        if clips:
+            warn(f"{error}, so all frames are read")
+    if not any(clip.length for clip in clips):
+        raise InputError(
+            f"{root} has neither labels.jsonl nor presence.jsonl, "
+            "and holds no frames in the layout of NYU, ICVL, MSRA or DexYCB"
+        )
+    return clips
+
+
+def _find_clips(root: Path, split: str, levels: int) -> list[LabelledClip]:
+    for layout in LAYOUTS:
+        if clips := layout.find_clips(root, split):
+            return clips
+    parts = parts_of_split(root, split) if levels else []
+    return [clip for part in parts for clip in _find_clips(part, split, levels - 1)]

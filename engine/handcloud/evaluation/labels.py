@@ -1,23 +1,41 @@
-"""What is known about the frames of a clip."""
+"""What is known about one frame."""
 
-import json
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from handcloud.camera import Camera
-from handcloud.errors import InputError, reworded
+from handcloud.evaluation.joint_sets import OUR_JOINTS, JointSet
 from handcloud.model.skeleton import JOINTS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LabelledHand:
     side: str
     joints: np.ndarray
-    """(21, 3) metres, optical frame."""
+    """(21, 3) metres, optical frame, in our order. Always finite."""
     visible: np.ndarray | None = None
-    """(21,) bool, where known."""
+    """(21,) bool. A dataset's hands always have it."""
+    labelled: np.ndarray = field(default_factory=lambda: np.ones(JOINTS, bool))
+    """(21,) bool. The other joints are guesses, good only for placing the hand."""
+    id: int | None = None
+    """Tells the hands of a clip apart. Without it, they are told apart by side."""
+    joint_set: JointSet = OUR_JOINTS
+    own_points: np.ndarray | None = None
+    """(n, 3) metres, optical frame: the labels of a `joint_set` that is not ours."""
+
+    @property
+    def points(self) -> np.ndarray:
+        """(n, 3) metres, optical frame: what is scored, in the order of `joint_set`."""
+        return self.joints if self.own_points is None else self.own_points
+
+    def mirrored(self) -> "LabelledHand":
+        return replace(
+            self,
+            side="left" if self.side == "right" else "right",
+            joints=self.joints * (-1, 1, 1),
+            own_points=None if self.own_points is None else self.own_points * (-1, 1, 1),
+        )
 
 
 @dataclass(frozen=True)
@@ -32,40 +50,5 @@ class Truth:
 
     def mirrored(self, camera: Camera) -> "Truth":
         """The labels of the same frame flipped left to right."""
-        hands = [
-            LabelledHand(
-                "left" if each.side == "right" else "right", each.joints * (-1, 1, 1), each.visible
-            )
-            for each in self.hands
-        ]
+        hands = [hand.mirrored() for hand in self.hands]
         return Truth(hands, self.centres * (-1, 1) + (camera.width - 1, 0), self.empty)
-
-
-def read_labels(folder: Path) -> dict[int, Truth]:
-    """The truth for each frame number, from `labels.jsonl` or else `presence.jsonl`."""
-    for name, parse in (("labels.jsonl", _joints), ("presence.jsonl", _presence)):
-        if (path := folder / name).is_file():
-            truths = {}
-            for number, line in enumerate(path.read_bytes().splitlines(), start=1):
-                faults = ValueError, KeyError, TypeError
-                with reworded(InputError, f"{path} line {number} is not a label", *faults):
-                    if line.strip():
-                        record = json.loads(line)
-                        truths[int(record["frame"])] = parse(record)
-            return truths
-    raise InputError(f"{folder} has neither labels.jsonl nor presence.jsonl")
-
-
-def _joints(record: dict) -> Truth:
-    if not record.get("scored", True):
-        return Truth()
-    hands = [
-        LabelledHand(hand["side"], np.array(hand["joints"], float).reshape(JOINTS, 3))
-        for hand in record["hands"]
-    ]
-    return Truth(hands, empty=not hands)
-
-
-def _presence(record: dict) -> Truth:
-    centres = np.array(record.get("centres", []), float).reshape(-1, 2)
-    return Truth(centres=centres, empty=record["hands"] == 0)

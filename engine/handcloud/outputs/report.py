@@ -3,9 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from importlib.resources import files
 from itertools import zip_longest
-from string import Template
 from typing import BinaryIO
 
 import numpy as np
@@ -22,6 +20,7 @@ from handcloud.frame import Frame
 from handcloud.hand import Hand
 from handcloud.model.skeleton import FINGERS
 from handcloud.outputs.angle_plot import plot_angles
+from handcloud.outputs.page import filled, page
 from handcloud.outputs.pair import SIDES, Pair
 
 SHORTEST_TRACK_SECONDS = 0.5
@@ -56,10 +55,8 @@ class Writer:
             summary += " More than one hand of a side was in view, so people may be mixed up."
         sections = [_hand(side, tracks) for side in SIDES if (tracks := self._series(side))]
         nothing = f"<p>No hand was followed for {SHORTEST_TRACK_SECONDS} s or more.</p>"
-        page = Template(files(__package__).joinpath("report.html").read_text("utf-8"))
-        self._file.write(
-            page.substitute(summary=summary, hands="".join(sections) or nothing).encode()
-        )
+        body = filled("report.html", summary=summary, hands="".join(sections) or nothing)
+        self._file.write(page("Range of motion", body))
 
     def _series(self, side: str) -> list[AngleSeries]:
         series = []
