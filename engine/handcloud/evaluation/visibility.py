@@ -85,6 +85,6 @@ def _skin_areas(
 
 
 @kernel
-def _distance(point: tuple[float, float, float], others: np.ndarray, index: int) -> float:
+def _distance(point: tuple, others: np.ndarray, index: int) -> float:
     x, y, z = point[0] - others[index, 0], point[1] - others[index, 1], point[2] - others[index, 2]
     return math.sqrt(x * x + y * y + z * z)
