@@ -2,14 +2,13 @@
 
 import importlib
 import os
-import warnings
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from handcloud.backends.errors import BackendError
-from handcloud.errors import HandcloudWarning, InputError
+from handcloud.errors import InputError, warn
 from handcloud_assets import MODEL_FOLDER
 
 # Otherwise ONNX Runtime, once imported, keeps a device ID and reports its use over the network.
@@ -54,7 +53,7 @@ def choose_backend(name: str, folder: Path = MODEL_FOLDER) -> str:
             message = f"the {each} back end cannot run: {problem}"
             if each == name:
                 raise BackendError(message)
-            warnings.warn(f"{message}; going on without it", HandcloudWarning, stacklevel=3)
+            warn(f"{message}; going on without it")
     return "cpu"
 
 

@@ -2,14 +2,13 @@
 
 import hashlib
 import uuid
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from handcloud.errors import HandcloudWarning
+from handcloud.errors import warn
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
@@ -40,8 +39,7 @@ class CacheEntry:
             partial.write_bytes(hashlib.sha256(content).digest() + content)
             partial.replace(self.path)
         except OSError as error:
-            message = f"cannot write to {self.path.parent}, so every start will be slow: {error}"
-            warnings.warn(message, HandcloudWarning, stacklevel=2)
+            warn(f"cannot write to {self.path.parent}, so every start will be slow: {error}")
 
     def delete(self) -> None:
         with suppress(OSError):

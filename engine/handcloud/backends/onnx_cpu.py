@@ -1,6 +1,7 @@
 """ONNX Runtime on the CPU."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -14,16 +15,25 @@ def problem() -> str | None:
     return None
 
 
-class Network:
-    def __init__(self, path: Path) -> None:
+class Session:
+    """A network on one of ONNX Runtime's providers, which is a name or (name, settings)."""
+
+    def __init__(self, path: Path, provider: Any) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        faults = Fail, InvalidArgument, InvalidProtobuf
-        with reworded(InputError, f"{path} is not a usable ONNX network", *faults):
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            path, options, [provider], enable_fallback=False
+        )
         self._names = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, batch: np.ndarray) -> dict[str, np.ndarray]:
         return dict(zip(self._names, self._session.run(None, {"input": batch}), strict=True))
+
+
+class Network(Session):
+    def __init__(self, path: Path) -> None:
+        faults = Fail, InvalidArgument, InvalidProtobuf
+        with reworded(InputError, f"{path} is not a usable ONNX network", *faults):
+            super().__init__(path, "CPUExecutionProvider")

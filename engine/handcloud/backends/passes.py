@@ -8,9 +8,6 @@ from handcloud.backends.cache import CacheEntry
 from handcloud.backends.check import Check, check_in_child
 from handcloud.backends.nvidia import gpus_and_driver
 
-_LIBRARIES = ("handcloud", "onnx", "tensorrt", "cuda", "nvidia")
-"""How the names start of the packages whose versions a pass holds for."""
-
 
 @cache
 def check_once(backend: str, folder: Path) -> str | None:
@@ -37,6 +34,5 @@ def forget(backend: str, folder: Path) -> None:
 def _record(backend: str, folder: Path) -> CacheEntry | None:
     if not (hardware := gpus_and_driver()):
         return None
-    installed = (f"{each.name} {each.version}".lower() for each in distributions())
-    libraries = sorted({each for each in installed if each.startswith(_LIBRARIES)})
+    libraries = sorted({f"{each.name} {each.version}" for each in distributions()})
     return CacheEntry(sorted(folder.glob("*.onnx")), f"{backend} {hardware} {libraries}", ".passed")
