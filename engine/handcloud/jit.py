@@ -14,7 +14,7 @@ R = TypeVar("R")
 
 # Every fast-math flag but those that assume away NaN and infinity, which depth pictures hold.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-_OPTIONS: dict[str, Any] = dict(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+_OPTIONS: dict[str, Any] = dict(nogil=True, fastmath=_FAST_MATH, error_model="numpy")
 
 # numba notices a change only in a kernel's own file. Kernels also take code and constants from
 # these, so their checksum is part of every kernel's name in the cache.
@@ -22,11 +22,17 @@ _SHARED = ("frame.py", "geometry.py", "model/*.py", "pose/crop.py")
 _FILES = sorted(path for pattern in _SHARED for path in Path(__file__).parent.glob(pattern))
 _CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _FILES))
 
+_NOT_KEPT = "every run will wait until NUMBA_CACHE_DIR names a folder that can be written"
+
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
     function.__qualname__ += f"_{_CHECKSUM:x}"
-    return cast(Callable[P, R], numba.njit(**_OPTIONS)(function))
+    try:
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder can be written, and others could plant code in a shared one
+        compiled = numba.njit(**_OPTIONS)(function)
+    return cast(Callable[P, R], compiled)
 
 
 class _FirstRunNotice(event.Listener):
@@ -36,11 +42,11 @@ class _FirstRunNotice(event.Listener):
     _told = False
 
     def on_start(self, event: Any) -> None:
-        if not self._told and event.data["dispatcher"].py_func.__module__.startswith(self._SLOW):
+        compiled = event.data["dispatcher"]
+        if not self._told and compiled.py_func.__module__.startswith(self._SLOW):
             self._told = True
-            print(
-                "handcloud: compiling for this computer; only the first run waits", file=sys.stderr
-            )
+            outlook = "only the first run waits" if compiled.stats.cache_path else _NOT_KEPT
+            print(f"handcloud: compiling for this computer; {outlook}", file=sys.stderr)
 
     def on_end(self, event: Any) -> None:
         pass
