@@ -5,10 +5,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Installs whichever of the named Debian packages are missing. Other systems go without.
 debian_packages() {
     command -v apt-get >/dev/null || return 0
-    local package missing=() as_root=()
+    local package installed missing=() as_root=()
+    # A renamed package, such as libglib2.0-0t64, provides its old name.
+    installed=$(dpkg-query -W -f='${Status} ${Package} ${Provides}\n' | grep 'ok installed' |
+        tr ' ,' '\n')
     for package in "$@"; do
-        dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
-            missing+=("$package")
+        grep -qxF "$package" <<<"$installed" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     [ "$(id -u)" = 0 ] || as_root=(sudo)
@@ -44,12 +46,12 @@ install_handcloud() {
 # What Qt and Open3D load. A desktop has most of it already.
 window_packages() {
     debian_packages fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libgl1-mesa-dri \
-        libusb-1.0-0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 \
+        libglib2.0-0 libusb-1.0-0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 \
         libxcb-render-util0 libxcb-shape0 libxcb-xinerama0 libxkbcommon-x11-0 "$@"
 }
 
 set_up_tests() {
-    window_packages xvfb libglib2.0-0
+    window_packages xvfb
     debian_packages libfreenect-bin libopenni2-0
     install_handcloud test,train,tensorrt,openni,gui
 }

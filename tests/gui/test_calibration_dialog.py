@@ -32,6 +32,12 @@ def use_file(app, dialog, tab, path, monkeypatch):
     app.click(dialog.load_button)
 
 
+def test_the_dialog_leaves_the_depth_view_in_sight(app, dialog):
+    depth = app.views.depth_view
+    assert not dialog.geometry().contains(depth.mapToGlobal(depth.rect().center()))
+    assert dialog.x() == app.views.mapToGlobal(app.views.rect().topLeft()).x()
+
+
 def test_the_sensor_is_measured_saved_and_used(app, dialog, wall, saved, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, __, usual, ___: (usual, ""))
     app.open(wall)

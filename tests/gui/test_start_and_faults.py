@@ -1,10 +1,12 @@
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 import time
 
+import PyQt5
 import pytest
 from pythonosc.osc_packet import OscPacket
 from pyvirtualdisplay import Display
@@ -23,7 +25,9 @@ def test_with_no_camera_it_says_that_it_simulates_and_settings_last(new_app):
     app = new_app()
     app.until(lambda: app.views.snapshot)
     assert app.side.source_note.isVisible()
-    assert app.side.source_note.text() == "No camera was found.\nThis scene is simulated."
+    assert re.fullmatch(
+        "No camera was found.*\nThis scene is simulated.", app.side.source_note.text()
+    )
     assert app.views.depth_view.simulated and app.views.scene_view.simulated
 
     for key in "O4":
@@ -72,6 +76,21 @@ def test_the_command_ends_after_so_many_frames(qapp, clip):
     command = [*VIEW, clip, "--frames", "20"]
     done = subprocess.run(command, capture_output=True, timeout=PATIENCE)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_it_starts_with_qt_under_a_path_beyond_ascii(qapp, tmp_path, monkeypatch):
+    (folder := tmp_path / "мои программы 手").mkdir()
+    (folder / "PyQt5").symlink_to(*PyQt5.__path__)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    start = "from handcloud_app.gui.app import *; print(make_application().platformName())"
+    assert subprocess.check_output([sys.executable, "-c", start]) == b"xcb\n"
+
+
+def test_a_qt_that_cannot_start_gives_an_error_and_no_crash(monkeypatch):
+    monkeypatch.setenv("QT_QPA_PLATFORM", "absent")
+    done = subprocess.run(VIEW, capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 1
+    assert '"absent"' in done.stderr and "error: Qt cannot open a window" in done.stderr
 
 
 def test_ctrl_c_closes_it_quietly(qapp, clip):

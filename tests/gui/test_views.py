@@ -149,7 +149,8 @@ def test_no_key_does_two_things_and_f1_lists_them(app):
     keys = [each.shortcut().toString() for each in app.window.findChildren(QAction)]
     keys = list(filter(None, keys))
     assert len(keys) == len(set(keys)) > 25
-    app.press("F1")
-    dialog = app.window.findChild(KeysDialog)
+    for _ in range(2):
+        app.press("F1")
+    (dialog,) = app.window.findChildren(KeysDialog)
     assert set(keys) <= {each.text() for each in dialog.findChildren(QLabel)}
     dialog.close()

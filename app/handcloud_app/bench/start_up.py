@@ -29,14 +29,16 @@ def measure_start_up(frames: Iterable[Frame], backend: str, model: Path | None =
         with Recorder(path) as recorder:
             for frame in frames:
                 recorder.write(frame)
-        command = [sys.executable, "-m", "handcloud_app.cli.main", "track", str(path)]
+        command = [sys.executable, "-P", "-m", "handcloud_app.cli.main", "track", str(path)]
         command += ["--backend", backend, *([f"--model={model}"] if model else [])]
         times, sizes, began = [], [0], time.perf_counter()
         with psutil.Popen(command, stdout=subprocess.PIPE) as child:
             for _ in child.stdout:
                 times.append(time.perf_counter() - began)
                 with suppress(psutil.NoSuchProcess):
-                    sizes.append(child.memory_info().rss)
+                    # On Windows, a virtual environment's Python only launches the real one.
+                    family = child, *child.children()
+                    sizes.append(max(each.memory_info().rss for each in family))
             if status := child.wait():
                 raise HandcloudError(f"the start-up run of handcloud track ended with {status}")
     return StartUp(times[0], max(sizes) / 1e6)

@@ -39,8 +39,13 @@ def run(args: argparse.Namespace) -> None:
         parse_address(url)
     if not has_display():
         raise HandcloudError("there is no display for a window; `handcloud track` needs none")
-    advice = 'the window needs pip install ".[gui]" in the handcloud folder'
-    with reworded(HandcloudError, advice, ImportError):
+    advice = 'the window needs Qt; run pip install ".[gui]" in the handcloud folder'
+    with (
+        reworded(
+            HandcloudError, "Qt lacks a system library; see docs/troubleshooting.md", ImportError
+        ),
+        reworded(HandcloudError, advice, ModuleNotFoundError),
+    ):
         from handcloud_app.gui.app import view
 
     args.realtime = False  # the app paces files itself

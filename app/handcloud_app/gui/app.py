@@ -1,10 +1,13 @@
 """Starts Qt and the window."""
 
+import os
 import signal
 import sys
 from argparse import Namespace
+from pathlib import Path
 
-from PyQt5.QtCore import QSettings, Qt, QTimer
+import PyQt5
+from PyQt5.QtCore import QSettings, Qt, QtFatalMsg, QTimer, qInstallMessageHandler
 from PyQt5.QtWidgets import QApplication
 
 from handcloud.backends import available_backends
@@ -12,6 +15,8 @@ from handcloud_app.gui.priority import give_way
 from handcloud_app.gui.theme import apply_theme
 from handcloud_app.gui.window import Window
 from handcloud_app.gui.workers.messages import Failure
+
+_NO_WINDOW = "handcloud: error: Qt cannot open a window; see docs/troubleshooting.md"
 
 
 def make_application() -> QApplication:
@@ -21,7 +26,11 @@ def make_application() -> QApplication:
         Qt.HighDpiScaleFactorRoundingPolicy.PassThrough
     )
     QSettings.setDefaultFormat(QSettings.IniFormat)
+    # PyQt5 does not find its own plugins under a path with letters beyond ASCII.
+    QApplication.addLibraryPath(str(Path(PyQt5.__file__).with_name("Qt5") / "plugins"))
+    qInstallMessageHandler(_report_start)
     application = QApplication(["handcloud"])
+    qInstallMessageHandler(None)
     application.setOrganizationName("handcloud")
     application.setApplicationName("handcloud")
     apply_theme(application)
@@ -47,3 +56,10 @@ def view(options: Namespace) -> None:
         options.backend = remembered
     run_window(Window(options))
     del application
+
+
+def _report_start(kind: int, _: object, text: str) -> None:
+    """Where Qt cannot start, it would advise reinstalling, which does not help, and abort."""
+    print(_NO_WINDOW if kind == QtFatalMsg else text, file=sys.stderr, flush=True)
+    if kind == QtFatalMsg:
+        os._exit(1)

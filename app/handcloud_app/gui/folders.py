@@ -1,6 +1,7 @@
 """Where the app saves what it makes."""
 
 import itertools
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -11,6 +12,13 @@ def save_folder() -> Path:
     """For recordings and screenshots. It may not exist yet."""
     documents = Path(QStandardPaths.writableLocation(QStandardPaths.DocumentsLocation))
     return Path(QSettings().value("folder", str(documents / "handcloud")))
+
+
+def made_save_folder() -> Path:
+    """For a dialog, which would open somewhere else if the folder were absent."""
+    with suppress(OSError):
+        save_folder().mkdir(parents=True, exist_ok=True)
+    return save_folder()
 
 
 def set_save_folder(folder: str) -> None:

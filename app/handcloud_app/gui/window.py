@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from PyQt5.QtCore import QByteArray, QSettings, QSize, Qt
+from PyQt5.QtCore import QByteArray, QPoint, QSettings, QSize, Qt
 from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt5.QtWidgets import (
     QDialog,
@@ -79,6 +79,7 @@ class Window(QMainWindow):
         dialog = self.findChild(CalibrationDialog)
         if not dialog:
             dialog = CalibrationDialog(self, self.tracking)
+            dialog.move(self.views.mapToGlobal(QPoint()))  # so that the depth view stays in sight
             dialog.started.connect(lambda: self.timeline.set_playing(True))
             dialog.changed.connect(lambda: self.side.show_calibrations(self.tracking.options))
         dialog.show()
@@ -243,11 +244,14 @@ class Window(QMainWindow):
             self.record_button,
             gap,
             ("Save folder", "Ctrl+D", self._choose_save_folder, "folder-cog-outline"),
-            ("Keys", "F1", lambda: KeysDialog(self), "keyboard-outline"),
+            ("Keys", "F1", self._show_keys, "keyboard-outline"),
         ):
             bar.addAction(action(self, *item)) if isinstance(item, tuple) else bar.addWidget(item)
         action(self, "Full screen", "F11", self._toggle_full_screen)
         action(self, "Quit", "Ctrl+Q", self.close)
+
+    def _show_keys(self) -> None:
+        (self.findChild(KeysDialog) or KeysDialog(self)).raise_()
 
     def _toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowFullScreen)

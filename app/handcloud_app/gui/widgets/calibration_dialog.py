@@ -18,7 +18,7 @@ from PyQt5.QtWidgets import (
 
 from handcloud import HandcloudError
 from handcloud_app.cli.setup_options import setup_from_arguments
-from handcloud_app.gui.folders import save_folder
+from handcloud_app.gui.folders import made_save_folder, save_folder
 from handcloud_app.gui.tracking import Tracking
 from handcloud_app.gui.widgets.controls import label
 from handcloud_app.gui.worker import Worker
@@ -143,8 +143,7 @@ class CalibrationDialog(QDialog):
                 self._rest("That did not work", "The calibration process has crashed.")
 
     def _save(self) -> None:
-        save_folder().mkdir(parents=True, exist_ok=True)
-        usual = str(save_folder() / f"{self._name.lower()}.json")
+        usual = str(made_save_folder() / f"{self._name.lower()}.json")
         if self._result and (name := QFileDialog.getSaveFileName(self, "Save", usual, _FILES)[0]):
             try:
                 save(self._result.result, name, overwrite=True)

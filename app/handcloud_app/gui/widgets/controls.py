@@ -15,7 +15,7 @@ def action(
     """An action whose key works anywhere in the window."""
     made = QAction(text, owner)
     made.setShortcut(QKeySequence(key))
-    made.setToolTip(f"{text} ({key})")
+    made.setToolTip(f"{text} ({made.shortcut().toString(QKeySequence.NativeText)})")
     if symbol:
         made.setIcon(icon(symbol))
     if run:

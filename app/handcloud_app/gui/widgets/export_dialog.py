@@ -7,7 +7,7 @@ from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QFileDialog, QProgressBar, QProgressDialog, QWidget
 
 from handcloud.outputs import FORMATS
-from handcloud_app.gui.folders import save_folder
+from handcloud_app.gui.folders import made_save_folder
 from handcloud_app.gui.widgets.controls import label
 from handcloud_app.gui.worker import Worker
 from handcloud_app.gui.workers.export import export
@@ -19,7 +19,7 @@ _CANCEL_SECONDS = 3
 
 def choose_export_path(parent: QWidget) -> Path | None:
     suffixes = {f"{suffix[1:].upper()} (*{suffix})": suffix[1:] for suffix in FORMATS}
-    dialog = QFileDialog(parent, "Export the tracked hands", str(save_folder()))
+    dialog = QFileDialog(parent, "Export the tracked hands", str(made_save_folder()))
     dialog.setAttribute(Qt.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptSave)
     dialog.setNameFilters(suffixes)

@@ -21,6 +21,8 @@ class KeysDialog(QDialog):
         grid.setContentsMargins(20, 20, 20, 20)
         for place, (key, text) in enumerate(keys.items()):
             column, row = divmod(place, -(-len(keys) // _COLUMNS))
-            grid.addWidget(label(key), row, 2 * column, Qt.AlignRight)
-            grid.addWidget(label(text, "muted"), row, 2 * column + 1)
+            grid.addWidget(label(key), row, 3 * column, Qt.AlignRight)
+            grid.addWidget(label(text, "muted"), row, 3 * column + 1)
+        for column in range(1, _COLUMNS):
+            grid.setColumnMinimumWidth(3 * column - 1, 24)
         self.show()

@@ -104,7 +104,7 @@ class SidePanel(QScrollArea):
             self.sources.addItem(text, spec)
         self.sources.setCurrentIndex(self.sources.findData(source))
         notes = [
-            "No camera was found." * (self._cameras == []),
+            "No camera was found; the command handcloud doctor says why." * (self._cameras == []),
             "This scene is simulated." * is_simulated(source),
         ]
         self.source_note.setText("\n".join(filter(None, notes)))

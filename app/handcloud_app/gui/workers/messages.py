@@ -63,7 +63,7 @@ class Measure:
     """Of one tracked frame. All in seconds."""
 
     finished: float
-    """On the monotonic clock."""
+    """By `time.perf_counter`: on Windows, `time.monotonic` can take steps of 16 ms."""
     latency: float
     """From the frame's arrival to its hands."""
     stages: dict[str, float]

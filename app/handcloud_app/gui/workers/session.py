@@ -175,7 +175,7 @@ class Session:
         return getattr(self._source, "problem", None)
 
     def _note_arrival(self, frame: Frame) -> None:
-        self._arrivals[frame] = time.monotonic()
+        self._arrivals[frame] = time.perf_counter()
 
     def _note_end(self) -> None:
         self._link.send(messages.ReachedEnd())
@@ -190,9 +190,9 @@ class Session:
 
     def _track(self, index: int, frame: Frame) -> None:
         assert self._tracker
-        arrival = self._arrivals.pop(frame, time.monotonic())
+        arrival = self._arrivals.pop(frame, time.perf_counter())
         hands = self.update(frame)
-        now = time.monotonic()
+        now = time.perf_counter()
         self._measures.append(messages.Measure(now, now - arrival, self._tracker.timings))
         # Copies, as a stream's thread adds cached values to a hand while it would be pickled.
         placed = self._setup.place([copy(hand) for hand in hands])
