@@ -1,0 +1,98 @@
+"""The manual's links lead somewhere, and its samples work."""
+
+import itertools
+import re
+import shlex
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+import handcloud
+from handcloud.simulation.video import SimulatedVideo
+from handcloud.sources import LiveSource, Replay
+from handcloud.sources.live import Device
+from handcloud_app.cli.main import COMMANDS, build_parser
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("assets/*/*.md")])
+CAMERA = handcloud.Camera(32, 24, 30, 30, 15.5, 11.5)
+WALL = np.full((24, 32), 1000, np.uint16)
+
+
+def samples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def each_page(language=None):
+    pages = [page for page in PAGES if not language or samples(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+class WallCamera(Device):
+    def __init__(self, address):
+        self._count = itertools.count()
+
+    find = staticmethod(list)
+
+    def read(self):
+        time.sleep(0.001)
+        return handcloud.Frame(WALL, CAMERA, next(self._count) / 30)
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def readers_desk(tmp_path, monkeypatch):
+    """What the samples take for granted: a camera and a folder of pictures. Endless loops end."""
+    monkeypatch.chdir(tmp_path)
+    Path("take1").mkdir()
+    Path("take1/0.png").write_bytes(cv2.imencode(".png", WALL)[1])
+    monkeypatch.setattr("handcloud.sources.cameras.realsense.RealSense", WallCamera)
+    for kind, count in ((LiveSource, 310), (Replay, 3)):
+        monkeypatch.setattr(
+            kind, "__iter__", lambda self, n=count, it=kind.__iter__: itertools.islice(it(self), n)
+        )
+
+
+@pytest.mark.filterwarnings("ignore:--intrinsics puts the centre")  # the pictures here are tiny
+@each_page("python")
+def test_python_samples_run(page, readers_desk, monkeypatch):
+    if page.name != "calibration.md":  # which needs the hand to move
+        monkeypatch.setattr(SimulatedVideo, "__len__", lambda _: 10)
+    names = {"handcloud": handcloud}
+    for sample in samples(page, "python"):
+        exec(compile(sample, page.name, "exec"), names)
+
+
+def parse_commands(text):
+    lines = re.findall(r"^ *handcloud (.*)", text.replace("\\\n", ""), re.MULTILINE)
+    for line in lines:
+        words = shlex.split(line, comments=True)
+        build_parser().parse_args(list(itertools.takewhile(lambda w: w not in "|>", words)))
+    return len(lines)
+
+
+def test_commands_in_the_manual_are_understood():
+    assert sum(parse_commands(sample) for page in PAGES for sample in samples(page, "sh")) > 30
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example_that_is_understood(command, capsys):
+    with pytest.raises(SystemExit):
+        build_parser().parse_args([command, "--help"])
+    assert parse_commands(capsys.readouterr().out.partition("\nexample")[2])
+
+
+@each_page()
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    for file, heading in links:
+        target = page.parent / file if file else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in titles]
