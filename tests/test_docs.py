@@ -87,6 +87,13 @@ def test_help_has_an_example_that_is_understood(command, capsys):
     assert parse_commands(capsys.readouterr().out.partition("\nexample")[2])
 
 
+def test_troubleshooting_lists_the_libraries_that_the_demo_installs():
+    texts = (ROOT / name for name in ("scripts/setup.sh", "docs/troubleshooting.md"))
+    pattern = r"fonts-dejavu-core(?:[\s\\]+lib\S+)+"
+    script, page = (re.search(pattern, path.read_text("utf-8"))[0].split() for path in texts)
+    assert script == page
+
+
 @each_page()
 def test_links_lead_to_files_and_headings(page):
     links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))

@@ -18,7 +18,7 @@ CAMERA = Camera(160, 120, 190, 190, 79.5, 59.5)
 def visit():
     """Two hands for a moment, then none for long enough that their tracks end."""
     hands, empty = (SimulatedVideo(scene, camera=CAMERA).render(0) for scene in ("demo", "empty"))
-    return [hands.frame] * 6 + [empty.frame] * 34
+    return [hands.frame] * 4 + [empty.frame] * 46
 
 
 def memory():
