@@ -6,12 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from handcloud.outputs.destination import blamed_on, open_destination
 from handcloud_app.bench.report import Report
 from handcloud_app.bench.stages import STAGES, Run
 from handcloud_app.bench.sweep import USUAL_HANDS, USUAL_SIZE
 
 
-def save_plot(report: Report, path: Path) -> None:
+def save_plot(report: Report, path: Path, overwrite: bool) -> None:
     """Each stage of the run and, if there was a sweep, the growth with hands and pixels."""
     panels = 3 if report.sweep else 1
     figure = Figure((max(8, 5 * panels), 4.5), layout="constrained")
@@ -28,7 +29,8 @@ def save_plot(report: Report, path: Path) -> None:
             figure.add_subplot(133, title=f"{USUAL_HANDS} hands", xlabel="pixels"),
             {f"{c.width}×{c.height}": c for c in sorted(cases, key=lambda case: case.width)},
         )
-    figure.savefig(path, dpi=120)
+    with open_destination(path, overwrite) as file, blamed_on(path):
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=120)
 
 
 def _stages(axes: Axes, run: Run) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from handcloud.errors import InputError
-from handcloud.outputs import check_destination
+from handcloud.outputs.destination import check_destination
 from handcloud_app.cli.source_options import add_source_arguments, open_from_arguments
 from handcloud_app.cli.tracker_options import add_tracker_arguments, tracker_from_arguments
 
@@ -59,4 +59,4 @@ def run(args: argparse.Namespace) -> None:
     if args.plot:
         from handcloud_app.bench.plot import save_plot
 
-        save_plot(report, args.plot)
+        save_plot(report, args.plot, args.overwrite)

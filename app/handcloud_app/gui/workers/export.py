@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from handcloud.errors import HandcloudWarning, InputError
+from handcloud.errors import HandcloudWarning
 from handcloud.outputs import check_output, open_writer
+from handcloud.outputs.destination import check_not_source
 from handcloud_app.cli.setup_options import setup_from_arguments
 from handcloud_app.cli.source_options import open_from_arguments
 from handcloud_app.cli.tracker_options import tracker_from_arguments
@@ -29,8 +30,7 @@ def export(link: Link, options: Namespace, refine: bool, path: Path) -> None:
         open_from_arguments(options) as source,
     ):
         check_output(path, overwrite=True)
-        if path.exists() and Path(options.source).exists() and path.samefile(options.source):
-            raise InputError(f"{path} is the source; export to another file")
+        check_not_source(path, options.source)
         setup = setup_from_arguments(options)
         tracker = tracker_from_arguments(options, setup.profile)
         tracker.refine = refine
