@@ -9,12 +9,12 @@ import pytest
 from handcloud import HandcloudError, Tracker
 from handcloud.tracking.method import Method
 from handcloud_app.cli.main import main
-from handcloud_training.papers import clips, two_hands
+from handcloud_training.papers import clips, hmdn, two_hands
 from handcloud_training.papers.table import Table
 
 
 def test_each_option_changes_the_tracking():
-    frames = [frame for frame, _ in islice(clips.simulated_clip(1), 6)]
+    frames = [frame for frame, _ in islice(clips.simulated_clip(3), 12)]
     changes = [{}, {"prior": None}, {"prior": "forest"}]
     changes += [{"feedback": False, "sampled_starts": starts} for starts in (0, 50)]
     results = []
@@ -59,6 +59,18 @@ def test_a_table_leaves_gaps_and_keeps_a_papers_digits():
     assert table.transposed("").rows == {"x": {"a": 1.26, "b": 2.0}, "y": {"b": 3}}
 
 
+def test_the_hmdn_comparison_trains_and_scores_each_kind(capsys, monkeypatch):
+    monkeypatch.setattr(hmdn, "MODELS", dict(list(hmdn.MODELS.items())[:6]))
+    assert main(["papers", "hmdn", "--scale", "0.002", "--json"]) == 0
+    errors, calls, near, least = (each["rows"] for each in json.loads(capsys.readouterr().out)["hmdn"])
+    assert len({errors[name]["Hidden, 1"] for name in hmdn.MODELS}) == len(hmdn.MODELS)
+    shipped = "The tracker's network"
+    assert errors[shipped]["Hidden, all"] < errors[shipped]["Hidden, 1"] < 30
+    assert calls[shipped]["Accuracy, %"] > 75
+    assert near[shipped]["Visible, 5 mm"] < near[shipped]["Visible, 20 mm"]
+    assert least[shipped]["Hidden, N = 100"] < least[shipped]["Hidden, N = 1"]
+
+
 def test_the_command_measures_every_claim(capsys, monkeypatch):
     monkeypatch.setattr(clips, "FRAMES", 8)
     assert main(["papers", "loop", "samples", "multi-hand", "--scale", "0.01", "--json"]) == 0
@@ -73,7 +85,7 @@ def test_the_command_measures_every_claim(capsys, monkeypatch):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["lop"], "choose from loop"), (["--scale", "0"], "--scale"), (["--dataset", "no"], "no")],
+    [(["lop"], "choose from hmdn, loop"), (["--scale", "0"], "--scale"), (["--dataset", "no"], "no")],
 )
 def test_bad_arguments_fail_before_any_measuring(capsys, arguments, cause):
     assert main(["papers", *arguments]) == 1

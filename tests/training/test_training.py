@@ -1,7 +1,6 @@
 """Training runs, repeats, resumes, and exports what it trained."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -17,20 +16,16 @@ from handcloud_assets import MODEL_FOLDER, eight_bit
 from handcloud_training import weights
 from handcloud_training.fit_prior import fit_prior
 from handcloud_training.optimiser import Optimiser
-from handcloud_training.pose_network import hmdn_losses
+from handcloud_training.pose_losses import hmdn_losses
 from handcloud_training.tasks import TASKS
 
 
 def batch_of(task, count=16):
-    rng = np.random.default_rng(0)
-    batch = task.batch(rng, list(islice(task.render(rng, TEST_BODIES), count)))
-    return {name: torch.tensor(array) for name, array in batch.items()}
+    return task.examples(count, TEST_BODIES)
 
 
 def shipped(name):
-    network = TASKS[name].network().eval()
-    weights.load(network, MODEL_FOLDER / f"{name}.onnx")
-    return network
+    return weights.load(TASKS[name], MODEL_FOLDER / f"{name}.onnx")[0].eval()
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -74,10 +69,14 @@ def test_the_losses_are_the_likelihoods_of_the_paper():
 def test_a_new_network_learns_a_batch(name):
     task, totals = TASKS[name], []
     torch.manual_seed(0)
-    batch, network = batch_of(task), task.network().to(memory_format=torch.channels_last)
+    batch, network = (
+        batch_of(task),
+        task.network(type(task.design)()).to(memory_format=torch.channels_last),
+    )
     optimiser = Optimiser(network)
     for _ in range(12):
         losses = task.losses(network(batch["input"]), batch)
+        network.zero_grad()
         sum(losses.values()).backward()
         optimiser.step(0.004)
         totals.append(losses["distance" if name == "pose" else "box"].item())
@@ -93,9 +92,9 @@ def test_train_resumes_from_the_shipped_weights_repeats_and_gives_a_usable_model
     first, second = ((tmp_path / folder / "pose.onnx").read_bytes() for folder in ("a", "b"))
     assert first == second
     assert b"site-packages" not in first
-    before, after = TASKS["pose"].network(), TASKS["pose"].network()
-    samples = weights.load(before, MODEL_FOLDER / "pose.onnx")
-    assert weights.load(after, tmp_path / "a" / "pose.onnx") == samples + 48
+    before, samples = weights.load(TASKS["pose"], MODEL_FOLDER / "pose.onnx")
+    after, more = weights.load(TASKS["pose"], tmp_path / "a" / "pose.onnx")
+    assert more == samples + 48
     assert not torch.equal(before.cell_head.weight, after.cell_head.weight)
     assert len(Tracker(model=tmp_path / "a").update(SimulatedVideo().render(0).frame)) == 2
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from handcloud.camera import Camera
-from handcloud.detection.features import CHANNELS, FOCAL, MASK_STRIDE, STRIDE, features
+from handcloud.detection.features import FOCAL
 from handcloud.geometry import unit
 from handcloud.model.skeleton import placement
 from handcloud.pose.crop import Cube
@@ -17,11 +16,9 @@ from handcloud.simulation.scene import LEAST_SEEN_AREA, Scene, SimulatedFrame
 from handcloud.simulation.sensor import SENSOR_KINDS, random_sensor
 from handcloud_training.border import cut_by_border
 
-PATCH = 96
-_SIDE = 112
+SIDE = 112
 _FINER = 2
-_CAMERA = Camera(*[_SIDE * _FINER] * 2, *[FOCAL * _FINER] * 2, *[_SIDE * _FINER / 2 - 1] * 2)
-_CELLS = (np.arange(PATCH // STRIDE) + 0.5) * STRIDE - 0.5
+_CAMERA = Camera(*[SIDE * _FINER] * 2, *[FOCAL * _FINER] * 2, *[SIDE * _FINER / 2 - 1] * 2)
 _FARTHEST_HAND = 1.8
 
 
@@ -47,7 +44,7 @@ class Picture:
 def pictures(rng: np.random.Generator, bodies: range) -> Iterator[Picture]:
     while True:
         setting = random_setting(rng, bodies)
-        for _ in range(4):
+        for _ in range(5):
             scene, style = setting.scene, rng.random()
             target = scene.arms[rng.choice(setting.active)].joints.mean(axis=0)
             if style < 0.14:  # nobody there
@@ -63,7 +60,7 @@ def pictures(rng: np.random.Generator, bodies: range) -> Iterator[Picture]:
             )
             seen = scene.observe(viewpoint, random_sensor(rng, pick(rng, SENSOR_KINDS)), rng)
             if rng.random() < 0.3:
-                cut_by_border(rng, seen, rng.uniform(0.15, 0.5) * _CAMERA.width, square=True)
+                cut_by_border(rng, seen, rng.uniform(0.1, 0.5) * _CAMERA.width, square=True)
             yield _picture(seen)
 
 
@@ -81,42 +78,3 @@ def _picture(seen: SimulatedFrame) -> Picture:
             extent = np.ptp(pixels, axis=0) + 1
             marks.append(Mark(pixels.mean(axis=0), extent, direction, hand.side == "right", clear))
     return Picture(depth, instances > 0, marks)
-
-
-def detector_batch(rng: np.random.Generator, chosen: list[Picture]) -> dict[str, np.ndarray]:
-    """Patches, shifted, flipped and scaled at random, with a target for each cell."""
-    count, cells = len(chosen), len(_CELLS)
-    channels = {"heat": 1, "counted": 1, "right": 1, "box": 4, "direction": 2}
-    batch = {name: np.zeros((count, n, cells, cells), np.float32) for name, n in channels.items()}
-    batch["input"] = np.empty((count, CHANNELS, PATCH, PATCH), np.float32)
-    batch["mask"] = np.empty((count, 1, PATCH // MASK_STRIDE, PATCH // MASK_STRIDE), np.float32)
-    batch["counted"][:] = 1
-    corners = rng.integers(_SIDE - PATCH + 1, size=(count, 2))
-    flips = np.where(rng.random((count, 2)) < (0.5, 0.2), -1, 1)
-    units = rng.uniform(0.00092, 0.00108, count).astype(np.float32)
-    for row, (picture, corner, flip) in enumerate(zip(chosen, corners, flips, strict=True)):
-        patch = np.s_[corner[1] : corner[1] + PATCH, corner[0] : corner[0] + PATCH]
-        flipped = np.s_[:: flip[1], :: flip[0]]
-        metres = np.ascontiguousarray(picture.millimetres[patch][flipped] * units[row])
-        batch["input"][row] = features(metres)
-        mask = picture.mask[patch][flipped].astype(np.float32)
-        batch["mask"][row, 0] = cv2.resize(mask, None, fx=1 / MASK_STRIDE, fy=1 / MASK_STRIDE)
-        for mark in picture.marks:
-            centre = (mark.centre - corner - (PATCH - 1) / 2) * flip + (PATCH - 1) / 2
-            across, down = centre[0] - _CELLS, (centre[1] - _CELLS)[:, None]
-            heat = np.exp(-(across**2 + down**2) / (2 * (3.5 + 0.06 * mark.extent.max()) ** 2))
-            if not mark.clear or heat.max() < 0.3:
-                batch["counted"][row, 0][heat > 0.03] = 0
-                continue
-            heat /= heat.max()
-            own = heat > batch["heat"][row, 0]
-            values = {
-                "heat": [heat],
-                "right": [float(mark.right == (flip.prod() > 0))],
-                "box": [across / STRIDE, down / STRIDE, *np.log(mark.extent / STRIDE)],
-                "direction": list(mark.direction * flip),
-            }
-            for name, planes in values.items():
-                for channel, plane in enumerate(planes):
-                    np.copyto(batch[name][row, channel], plane, where=own)
-    return batch

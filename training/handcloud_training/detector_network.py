@@ -1,14 +1,25 @@
 """The feature-pyramid network that proposes hands in a reduced frame, and its losses."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from torch import Tensor, nn
 from torch.nn import functional
 
 from handcloud.detection.features import CHANNELS, MASK_STRIDE, STRIDE
-from handcloud_training.layers import Merge, Residual, convolution
+from handcloud_training.layers import Merge, convolution, stage
 
 _MASK_PATCH = STRIDE // MASK_STRIDE
+
+
+@dataclass(frozen=True)
+class DetectorDesign:
+    """The network's size. The defaults are a small one, which a CPU can train."""
+
+    widths: tuple[int, int, int] = (32, 48, 80)
+    """Channels for cells of 4, 8 and 16 pixels."""
+    residuals: tuple[int, int] = (1, 2)
+    """Blocks for cells of 8 and 16 pixels."""
 
 
 class DetectorOutput(NamedTuple):
@@ -27,12 +38,16 @@ class DetectorOutput(NamedTuple):
 
 
 class DetectorNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, design: DetectorDesign) -> None:
         super().__init__()
-        self.stem = convolution(CHANNELS, 32, 4, 4)
-        self.fine = nn.Sequential(convolution(32, 32), convolution(32, 48, stride=2), Residual(48))
-        self.coarse = nn.Sequential(convolution(48, 80, stride=2), Residual(80), Residual(80))
-        self.merge = Merge(80, 48, 64)
+        self.design = design
+        first, fine, coarse = design.widths
+        self.stem = convolution(CHANNELS, first, 4, 4)
+        self.fine = nn.Sequential(
+            convolution(first, first), *stage(first, fine, design.residuals[0])
+        )
+        self.coarse = nn.Sequential(*stage(fine, coarse, design.residuals[1]))
+        self.merge = Merge(coarse, fine, 64)
         self.decode = convolution(64, 64)
         self.head = nn.Conv2d(64, 8 + _MASK_PATCH**2, 1)
         assert self.head.bias is not None

@@ -23,6 +23,11 @@ class Residual(nn.Module):
         return (x + self.norm(self.second(self.first(x)))).relu()
 
 
+def stage(inputs: int, outputs: int, residuals: int) -> list[nn.Module]:
+    """Halves the picture's sides."""
+    return [convolution(inputs, outputs, stride=2), *(Residual(outputs) for _ in range(residuals))]
+
+
 class Merge(nn.Module):
     """Adds a coarse level of a feature pyramid to the next finer one."""
 

@@ -1,25 +1,28 @@
 """The training loop."""
 
 import copy
+import json
 import time
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-from torch.utils.data import DataLoader
+from torch import nn
 
-from handcloud.errors import InputError
-from handcloud_training import weights
+from handcloud.errors import HandcloudError
+from handcloud_training import team, weights
 from handcloud_training.optimiser import Optimiser
-from handcloud_training.quantise import quantise
-from handcloud_training.stream import BatchStream
-from handcloud_training.tasks import Task
+from handcloud_training.pool import Pool
+from handcloud_training.tasks import Task, Tensors
 
-_WARM_UP_STEPS = 100
-_AVERAGE_EVERY = 4
-_SAVE_SECONDS = 60
+_WARM_UP_STEPS = 20
+_REPORT_SECONDS = 60
+_GPU_BATCHES = 10
+"""A GPU's batch is this many of a CPU's."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,18 @@ class Schedule:
     seed: int = 0
     workers: int = 0
     """Processes that render; with 0 the training process does."""
+    reuse: float = 10
+    """How often a picture is used on average."""
 
 
-def choose_device(name: str | None) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA device; train with --device cpu")
-    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+class Progress(NamedTuple):
+    done: float
+    """The share of the run; 1 at its end."""
+    samples: int
+    pictures: int
+    """Rendered in this run by this process."""
+    losses: dict[str, float]
+    """Means since the last report."""
 
 
 def train(
@@ -46,43 +55,85 @@ def train(
 ) -> None:
     """Train from the ONNX file `start`, or from nothing. `output` is rewritten every minute."""
     torch.manual_seed(schedule.seed)
-    network = task.network()
-    samples = weights.load(network, start) if start else 0
-    graph = weights.export(task, copy.deepcopy(network))
-    network.to(device).to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.98), use_buffers=True)
-    optimiser = Optimiser(network)
-    half_precision = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    leads = team.rank() == 0
+    network, samples = weights.load(task, start) if start and leads else (None, 0)
+    design: Any = network.design if network else task.design
+    settings, samples = json.loads(team.leaders(json.dumps([asdict(design), samples]), device))
+    network = network or task.network(type(design)(**settings))
+    graph = weights.export(task, copy.deepcopy(network)) if leads else None
+    for progress in learn(task, network, samples, schedule, device):
+        if graph:
+            weights.save(graph, network, progress.samples, output)
+            counts = f"{progress.samples:,} samples, {progress.pictures:,} new pictures"
+            losses = ", ".join(f"{name} {mean:.4f}" for name, mean in progress.losses.items())
+            print(f"{progress.done:4.0%} {counts}: {losses}", flush=True)
 
-    def losses_of(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-        with torch.autocast(device.type, torch.bfloat16, enabled=half_precision):
-            result = network(batch["input"].contiguous(memory_format=torch.channels_last))
-        return task.losses(result, batch)
 
+def learn(
+    task: Task, network: nn.Module, samples: int, schedule: Schedule, device: torch.device
+) -> Iterator[Progress]:
+    """Train a network that has seen `samples`, and report every minute and at the end."""
+    on_gpu = device.type == "cuda"
+    batch_size = task.batch_size * (_GPU_BATCHES if on_gpu else 1)
     # The count of samples is part of the seed, so a resumed run sees new scenes.
-    stream = BatchStream(task, (schedule.seed, samples))
-    prefetch = 8 if schedule.workers else None
-    loader = DataLoader(stream, None, num_workers=schedule.workers, prefetch_factor=prefetch)
-    began = saved = time.monotonic()
-    history: dict[str, list[torch.Tensor]] = defaultdict(list)
-    for step, batch in enumerate(loader, start=1):
-        losses = losses_of({name: value.to(device) for name, value in batch.items()})
+    seed = schedule.seed, samples, team.rank()
+    torch.manual_seed(int(np.random.default_rng(seed).integers(2**63)))
+    pool = Pool(task.render, seed, batch_size, schedule.reuse, schedule.workers, device)
+    team.follow(network.to(device).state_dict().values())
+    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser = Optimiser(network)
+    half_precision = on_gpu or torch.cpu._is_avx512_bf16_supported()
+
+    def find_gradients() -> Tensors:
+        network.zero_grad()
+        batch = task.batch(pool.chosen())
+        with torch.autocast(device.type, torch.bfloat16, half_precision, cache_enabled=False):
+            result = network(batch["input"].contiguous(memory_format=torch.channels_last))
+        losses = task.losses(result, batch)
         torch.stack(list(losses.values())).sum().backward()
+        return {name: loss.detach() for name, loss in losses.items()}
+
+    gradients = _recorded(find_gradients) if on_gpu else find_gradients
+    began = reported = time.monotonic()
+    history = []
+    for step in count(1):
+        pool.advance()
+        losses = gradients()
         now = time.monotonic()
         done = step / schedule.steps if schedule.steps else (now - began) / 60 / schedule.minutes
+        done = team.average(
+            [each.grad for each in network.parameters() if each.grad is not None], done
+        )
         ramp = min(step / _WARM_UP_STEPS, 1, max(1 - done, 0) / max(schedule.cooldown, 1e-9))
         optimiser.step(schedule.learning_rate * ramp)
-        samples += task.batch_size
-        for name, value in losses.items():
-            history[name].append(value.detach())
-        if step % _AVERAGE_EVERY == 0 or done >= 1:
-            average.update_parameters(network)
-        if done >= 1 or now - saved > _SAVE_SECONDS:
-            weights.save(graph, average.module, samples, output)
-            means = (f"{name} {torch.stack(each).mean():.4f}" for name, each in history.items())
-            print(f"{min(done, 1):4.0%} {samples:,} samples:", ", ".join(means), flush=True)
+        samples += batch_size * team.size()
+        history.append(torch.stack(list(losses.values())))
+        if done >= 1 or now - reported > _REPORT_SECONDS:
+            means = torch.stack(history).mean(dim=0)
+            if not means.isfinite().all():
+                raise HandcloudError("training diverged; try a lower --learning-rate")
+            named = dict(zip(losses, means.tolist(), strict=True))
+            yield Progress(min(done, 1), samples, pool.rendered, named)
             history.clear()
-            saved = now
+            reported = now
         if done >= 1:
-            break
-    quantise(task, output)
+            return
+
+
+def _recorded(work: Callable[[], Tensors]) -> Callable[[], Tensors]:
+    """The same work as one CUDA graph; launching its many small kernels would take longer."""
+    torch.backends.cudnn.benchmark = True
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(3):
+            work()
+    torch.cuda.current_stream().wait_stream(stream)
+    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        results = work()
+
+    def replay() -> Tensors:
+        graph.replay()
+        return results
+
+    return replay

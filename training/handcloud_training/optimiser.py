@@ -17,15 +17,12 @@ class Optimiser:
         )
 
     def step(self, learning_rate: float) -> None:
-        """Apply the gradients, then clear them."""
         nn.utils.clip_grad_norm_(self._network.parameters(), 2.0, foreach=True)
         for matrix, weight in zip(self._matrices, self._inner, strict=True):
-            assert weight.grad is not None
-            matrix.grad = _as_matrix(weight.grad)
+            matrix.grad = None if weight.grad is None else _as_matrix(weight.grad)
         for part in self._parts:
             part.param_groups[0]["lr"] = learning_rate
             part.step()
-        self._network.zero_grad()
 
 
 def _as_matrix(weight: Tensor) -> Tensor:

@@ -1,18 +1,18 @@
-"""Training crops for the pose network, cut from small simulated frames."""
+"""Small simulated frames, from which the pose network's crops are cut."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from handcloud.camera import Camera
 from handcloud.frame import Frame
 from handcloud.geometry import Z, frame_along
 from handcloud.model.skeleton import JOINTS, placement
-from handcloud.pose.crop import CROP_CHANNELS, CROP_SIZE, MASK_SIZE, Cube
 from handcloud.simulation import props
 from handcloud.simulation.random_scenes import (
+    EYES,
     Setting,
     looking_at,
     pick,
@@ -25,10 +25,8 @@ from handcloud.simulation.sensor import SENSOR_KINDS, random_sensor
 from handcloud_training.border import cut_by_border
 from handcloud_training.decoys import CLEARANCE, false_track, random_decoy
 
-WINDOW = 120
+WINDOW = 128
 _VIEWS = 3
-_RIGHT_SHARE = 0.82
-"""The other crops are cut for the wrong side, so that the network learns to tell."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,30 @@ def windows(rng: np.random.Generator, bodies: range) -> Iterator[Window]:
                 yield window
 
 
-def _window(rng: np.random.Generator, setting: Setting, index: int | None) -> Window | None:
-    """A view of one hand or, with no index, of a decoy."""
+def first_person_windows(rng: np.random.Generator, bodies: range) -> Iterator[Window]:
+    """Hands as their owner's head-worn camera sees them, and no decoys."""
+    while True:
+        setting = random_setting(rng, bodies)
+        for index in setting.active:
+            position = EYES + rng.normal(0, 0.03, 3)
+            gap = math.dist(position, setting.scene.arms[index].joints[9])
+            if index < 2 and gap > 0.25 and (window := _window(rng, setting, index, position)):
+                yield window
+
+
+def window_camera(distance: float, size: float, finest_focal: float) -> Camera:
+    """One whose picture holds any cube around a hand of this size, `distance` metres away."""
+    focal = min(distance / (0.0032 * math.sqrt(size)), finest_focal)
+    return Camera(WINDOW, WINDOW, focal, focal, (WINDOW - 1) / 2, (WINDOW - 1) / 2)
+
+
+def _window(
+    rng: np.random.Generator,
+    setting: Setting,
+    index: int | None,
+    position: np.ndarray | None = None,
+) -> Window | None:
+    """A view of one hand or, with no index, of a decoy; from `position`, or from anywhere."""
     scene = setting.scene
     if index is None:
         target, size = random_decoy(rng, scene), 1.0
@@ -66,17 +86,19 @@ def _window(rng: np.random.Generator, setting: Setting, index: int | None) -> Wi
             return None
     else:
         target, size = scene.arms[index].joints.mean(axis=0), scene.arms[index].size
-    position = random_position(rng, setting, target)
+    if position is None:
+        position = random_position(rng, setting, target)
     distance = float(np.linalg.norm(position - target))
     if index is not None and rng.random() < 0.14:
         board = _board(rng, scene.arms[index].joints, (position - target) / distance)
         scene = Scene(scene.arms, scene.trunks, [*scene.solids, board])
-    focal = min(distance / (0.0029 * size), rng.uniform(260, 800))
-    camera = Camera(WINDOW, WINDOW, focal, focal, (WINDOW - 1) / 2, (WINDOW - 1) / 2)
+    camera = window_camera(distance, size, rng.uniform(260, 900))
+    if index is not None:  # the window's corners must not tell where the hand is
+        target = target + rng.normal(0, 0.012, 3)
     viewpoint = looking_at(camera, position, target, roll=rng.uniform(0, 2 * np.pi))
     seen = scene.observe(viewpoint, random_sensor(rng, pick(rng, SENSOR_KINDS)), rng)
-    if rng.random() < (0.3 if index is None else 0.12):
-        cut_by_border(rng, seen, rng.uniform(-0.01, 0.1) * focal / distance)
+    if rng.random() < (0.3 if index is None else 0.16):
+        cut_by_border(rng, seen, rng.uniform(-0.02, 0.1) * camera.fx / distance)
     if index is None:
         if not (track := false_track(rng, seen, distance)):
             return None
@@ -103,40 +125,3 @@ def _board(rng: np.random.Generator, joints: np.ndarray, to_camera: np.ndarray) 
     edge = finger + to_camera * rng.uniform(0.03, 0.16)
     top = edge + frame[:, 0] * (width - rng.uniform(0, 0.03))
     return props.slab(top, frame, (width, height, 0.003))
-
-
-def pose_batch(rng: np.random.Generator, chosen: list[Window]) -> dict[str, np.ndarray]:
-    """Crops placed as roughly as a tracker or the detector places them, with their labels."""
-    count = len(chosen)
-    shapes = {
-        "input": (CROP_CHANNELS, CROP_SIZE, CROP_SIZE),
-        "mask": (MASK_SIZE, MASK_SIZE),
-        "joints": (JOINTS, 3),
-        "visible": (JOINTS,),
-        "present": (),
-        "right": (),
-    }
-    batch = {name: np.zeros((count, *shape), np.float32) for name, shape in shapes.items()}
-    rough = rng.random((count, 1)) < 0.2
-    shifts = rng.normal(size=(count, 3)) * np.where(
-        rough, 0.022, rng.uniform(0.006, 0.016, (count, 1))
-    )
-    tilts = rng.normal(size=(count, 3)) * np.where(rough, 0.042, 0.02)
-    scales = np.exp(rng.normal(0, 0.07, count))
-    for row, window in enumerate(chosen):
-        hand, direction = window.hand, window.direction + tilts[row]
-        if hand is None:
-            Cube.around(window.centre + shifts[row], direction, "right", scales[row]).cut(
-                window.frame, batch["input"][row]
-            )
-            continue
-        right = rng.random() < _RIGHT_SHARE
-        side = "right" if (hand.side == "right") == right else "left"
-        size = 1.0 if rough[row] else hand.size * scales[row]
-        cube = Cube.around(window.centre + shifts[row], direction, side, size)
-        pixels = cube.cut(window.frame, batch["input"][row])
-        mask = (window.mask.ravel()[pixels] & (pixels >= 0)).astype(np.float32)
-        batch["mask"][row] = cv2.resize(mask, (MASK_SIZE, MASK_SIZE))
-        batch["joints"][row], batch["visible"][row] = cube.to_crop(hand.joints), hand.visible
-        batch["present"][row], batch["right"][row] = 1, right
-    return batch

@@ -1,5 +1,6 @@
-"""The hierarchical mixture density network (HMDN), and its losses."""
+"""The hierarchical mixture density network (HMDN)."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -8,15 +9,27 @@ from torch.nn import functional
 
 from handcloud.model.skeleton import JOINTS
 from handcloud.pose.crop import CROP_CHANNELS, MASK_SIZE
-from handcloud_training.layers import Merge, Residual, convolution
+from handcloud_training.layers import Merge, Residual, convolution, stage
 
-PARTS = 10
 GRID = 8
 _PER_CELL = 6  # a score, a 3D vote, visibility, spread
-_PER_JOINT = 2 + 5 * PARTS
 _MASK_PATCH = MASK_SIZE // GRID
 _LEAST_SIGMA = 0.008
-_PALM_AXIS = [0, 9]
+
+
+@dataclass(frozen=True)
+class PoseDesign:
+    """The network's size. The defaults are a small one, which a CPU can train."""
+
+    widths: tuple[int, int, int] = (32, 64, 128)
+    """Channels on the grids of 16×16, 8×8 and 4×4."""
+    residuals: tuple[int, int, int] = (1, 2, 0)
+    """Blocks on the 8×8 grid, on the 4×4 one, and on the 8×8 one again."""
+    whole: int = 256
+    """Features of the whole crop."""
+    decoder: tuple[int, int] = (96, 160)
+    parts: int = 10
+    """Gaussians in the mixture for a hidden joint."""
 
 
 class PoseOutput(NamedTuple):
@@ -51,24 +64,32 @@ class PoseNetwork(nn.Module):
 
     cells: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, design: PoseDesign) -> None:
         super().__init__()
-        self.stem = convolution(CROP_CHANNELS, 32, 4, 4)
-        self.fine = nn.Sequential(Residual(32), convolution(32, 64, stride=2), Residual(64))
-        self.coarse = nn.Sequential(convolution(64, 128, stride=2), Residual(128), Residual(128))
+        self.design = design
+        (first, fine, coarse), (merged, last), whole = design.widths, design.decoder, design.whole
+        self.stem = convolution(CROP_CHANNELS, first, 4, 4)
+        self.fine = nn.Sequential(Residual(first), *stage(first, fine, design.residuals[0]))
+        self.coarse = nn.Sequential(*stage(fine, coarse, design.residuals[1]))
         self.whole = nn.Sequential(
-            convolution(128, 48, 1),
+            convolution(coarse, 48, 1),
             nn.Flatten(),
-            nn.Linear(48 * 16, 256, bias=False),
-            nn.BatchNorm1d(256),
+            nn.Linear(48 * 16, whole, bias=False),
+            nn.BatchNorm1d(whole),
             nn.ReLU(),
         )
-        self.spread = nn.Sequential(nn.Linear(256, 48 * 16), nn.Unflatten(1, (48, 4, 4)), nn.ReLU())
-        self.context = convolution(128 + 48, 128, 1)
-        self.merge = Merge(128, 64, 96)
-        self.decode = nn.Sequential(convolution(96, 96), convolution(96, 160, 1))
-        self.cell_head = nn.Conv2d(160, JOINTS * _PER_CELL + _MASK_PATCH**2 + 2, 1)
-        self.whole_head = nn.Linear(256, JOINTS * _PER_JOINT + 2)
+        self.spread = nn.Sequential(
+            nn.Linear(whole, 48 * 16), nn.Unflatten(1, (48, 4, 4)), nn.ReLU()
+        )
+        self.context = convolution(coarse + 48, coarse, 1)
+        self.merge = Merge(coarse, fine, merged)
+        self.decode = nn.Sequential(
+            convolution(merged, merged),
+            *(Residual(merged) for _ in range(design.residuals[2])),
+            convolution(merged, last, 1),
+        )
+        self.cell_head = nn.Conv2d(last, JOINTS * _PER_CELL + _MASK_PATCH**2 + 2, 1)
+        self.whole_head = nn.Linear(whole, JOINTS * (2 + 5 * design.parts) + 2)
         with torch.no_grad():
             self.cell_head.weight *= 0.2
             self.whole_head.weight *= 0.2
@@ -84,16 +105,17 @@ class PoseNetwork(nn.Module):
         coarse = self.context(torch.cat([coarse, self.spread(whole)], dim=1))
         maps = self.cell_head(self.decode(self.merge(coarse, fine))).float().contiguous()
         per_cell, mask, cell_flags = maps.split([JOINTS * _PER_CELL, _MASK_PATCH**2, 2], dim=1)
-        per_joint, flags = self.whole_head(whole).float().split([JOINTS * _PER_JOINT, 2], dim=1)
+        count = self.design.parts
+        per_joint, flags = self.whole_head(whole).float().split([JOINTS * (2 + 5 * count), 2], 1)
 
         scores, local = per_cell.reshape(-1, JOINTS, _PER_CELL, GRID**2).split([1, 5], dim=2)
         keypoint_maps = scores.softmax(dim=3)
         offsets, local = local.split([3, 2], dim=2)
         votes = self.cells + 0.3 * offsets
         centre = (keypoint_maps * votes).sum(dim=3)
-        single, parts = per_joint.reshape(-1, JOINTS, _PER_JOINT).split([2, 5 * PARTS], dim=2)
+        single, parts = per_joint.reshape(-1, JOINTS, 2 + 5 * count).split([2, 5 * count], dim=2)
         visibility, spread = (single + (keypoint_maps * local).sum(dim=3)).unbind(dim=2)
-        weights, shifts, spreads = parts.reshape(-1, JOINTS, 5, PARTS).split([1, 3, 1], dim=2)
+        weights, shifts, spreads = parts.reshape(-1, JOINTS, 5, count).split([1, 3, 1], dim=2)
         presence, right = (flags + cell_flags.mean(dim=(2, 3))).unbind(dim=1)
         return PoseOutput(
             presence,
@@ -112,44 +134,3 @@ class PoseNetwork(nn.Module):
 
 def _sigma(raw: Tensor) -> Tensor:
     return _LEAST_SIGMA + 0.06 * raw.clamp(max=3).exp()
-
-
-def _log_gaussian(squared_distance: Tensor, sigma: Tensor) -> Tensor:
-    return -0.5 * squared_distance / sigma**2 - 3 * sigma.log()
-
-
-def hmdn_losses(output: PoseOutput, joints: Tensor, visible: Tensor) -> dict[str, Tensor]:
-    """The three (batch, 21) terms of Ye and Kim, in their soft form (equations 8, 11 and 12)."""
-    chance = output.visibility.detach().sigmoid()
-    single = _log_gaussian((joints - output.centre).square().sum(dim=2), output.sigma)
-    to_parts = (joints.unsqueeze(3) - output.part_centres).square().sum(dim=2)
-    multi = (output.part_weights + _log_gaussian(to_parts, output.part_sigmas)).logsumexp(dim=2)
-    return {
-        "visibility": _cross_entropy(output.visibility, visible),
-        "single": -chance * single,
-        "multi": -(1 - chance) * multi,
-    }
-
-
-def _cross_entropy(logits: Tensor, truth: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
-
-
-def pose_losses(output: PoseOutput, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Weighted terms to be summed. A hand that looks like a left one only teaches where it is."""
-    present, right, joints = batch["present"], batch["right"], batch["joints"]
-    posed = (present * right).unsqueeze(1)
-    distance = ((joints - output.centre).square().sum(dim=2) + 1e-5).sqrt()
-    to_votes = ((joints.unsqueeze(3) - output.votes).square().sum(dim=2) + 1e-5).sqrt()
-    paper = hmdn_losses(output, joints, batch["visible"])
-    return {
-        "distance": (posed * distance).mean(),
-        "votes": 0.15 * (posed * (output.keypoint_maps * to_votes).sum(dim=2)).mean(),
-        "mirrored": 0.3 * ((present.unsqueeze(1) - posed) * distance[:, _PALM_AXIS]).mean(),
-        "visibility": 0.04 * (posed * paper["visibility"]).mean(),
-        "single": 0.008 * (posed * paper["single"]).mean(),
-        "multi": 0.008 * (posed * paper["multi"]).mean(),
-        "presence": 0.06 * _cross_entropy(output.presence, present).mean(),
-        "side": 0.06 * (present * _cross_entropy(output.right, right)).mean(),
-        "mask": 0.15 * _cross_entropy(output.mask, batch["mask"]).mean(),
-    }

@@ -1,7 +1,7 @@
 """The 8-bit copy of a network, which the CPU runs."""
 
 import logging
-from itertools import islice
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,9 +19,7 @@ _PICTURES = 256
 
 class _Examples(quantization.CalibrationDataReader):
     def __init__(self, task: Task) -> None:
-        rng = np.random.default_rng(0)
-        pictures = list(islice(task.render(rng, TRAINING_BODIES), _PICTURES))
-        self._inputs = iter(task.batch(rng, pictures)["input"])
+        self._inputs = iter(task.examples(_PICTURES, TRAINING_BODIES)["input"].numpy())
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         return next(({"input": each[None]} for each in self._inputs), None)
@@ -32,7 +30,7 @@ def quantise(task: Task, source: Path) -> None:
     target = eight_bit(source)
     model = optimizer.optimize(onnx.load(source))  # folds normalisation into the layers
     body = _layers_before_heads(model.graph)
-    with TemporaryDirectory(dir=target.parent) as folder:
+    with TemporaryDirectory(dir=target.parent) as folder, redirect_stdout(None):
         result = Path(folder, target.name)
         logging.getLogger().setLevel(logging.ERROR)  # it advises the folding done above
         quantization.quantize_static(
@@ -43,6 +41,9 @@ def quantise(task: Task, source: Path) -> None:
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,  # 8-bit weights overflow on processors without VNNI
+            # A few values are 40 times the rest; a range that held them would cost 20% more error.
+            calibrate_method=quantization.CalibrationMethod.Percentile,
+            extra_options={"CalibPercentile": 99.99},
         )
         result.replace(target)
 

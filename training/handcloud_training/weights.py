@@ -1,8 +1,11 @@
 """Networks to and from ONNX files. The file that tracking runs is also what training resumes."""
 
+import json
 import logging
 import warnings
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -49,23 +52,28 @@ def export(task: Task, network: nn.Module) -> onnx.ModelProto:
 def save(model: onnx.ModelProto, network: nn.Module, samples: int, path: Path) -> None:
     """Put the network's present weights into its exported graph, and replace `path` in one step."""
     state = network.state_dict()
+    design: Any = network.design
     for tensor in model.graph.initializer:
         if tensor.name in state:
             tensor.CopyFrom(numpy_helper.from_array(state[tensor.name].cpu().numpy(), tensor.name))
-    onnx.helper.set_model_props(model, {"samples": str(samples)})
+    onnx.helper.set_model_props(
+        model, {"samples": str(samples), "design": json.dumps(asdict(design))}
+    )
     partial = path.with_suffix(".partial")
     partial.write_bytes(model.SerializeToString())
     eight_bit(path).unlink(missing_ok=True)
     partial.replace(path)
 
 
-def load(network: nn.Module, path: Path) -> int:
-    """Give the network the file's weights. Returns how many samples they have been trained on."""
+def load(task: Task, path: Path) -> tuple[nn.Module, int]:
+    """The file's network, and how many samples it has been trained on."""
     try:
         model = onnx.load(path, load_external_data=False)
+        notes = {entry.key: entry.value for entry in model.metadata_props}
+        network = task.network(type(task.design)(**json.loads(notes.get("design", "{}"))))
         stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
         names = [name for name in network.state_dict() if not name.endswith("num_batches_tracked")]
         network.load_state_dict({name: torch.tensor(stored[name]) for name in names}, strict=False)
-        return int({entry.key: entry.value for entry in model.metadata_props}["samples"])
-    except (DecodeError, KeyError, RuntimeError) as error:
+        return network, int(notes["samples"])
+    except (DecodeError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{path} does not hold weights of this release's network") from error

@@ -1,8 +1,9 @@
-"""`handcloud train`: trains a network on simulated scenes."""
+"""`handcloud train`: trains a network on simulated scenes, and on a user's labelled frames."""
 
 import argparse
 import math
 import shutil
+from dataclasses import fields, replace
 from pathlib import Path
 
 from handcloud.errors import HandcloudError, InputError
@@ -19,51 +20,89 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         description="Trains one part of a model folder on simulated scenes. A new folder starts as "
         "a copy of the\nshipped model; an existing one carries on from where it is.",
         epilog="example:\n  handcloud train pose -o my-model --minutes 60\n"
+        "  handcloud train -o lab-model --data my-labelled-clips/\n"
         "  handcloud track simulated --model my-model -o hands.mp4",
     )
     add = parser.add_argument
     add("part", nargs="?", choices=_FILES, default="pose", help="default: pose")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the model folder")
+    add("--data", nargs="+", metavar="DATASET", help="labelled frames, as `evaluate` takes them")
+    add("--split", choices=("train", "test", "all"), default="train", help="default: train")
+    add("--data-share", type=_share, default=0.5, help="the rest is simulated; default: 0.5")
     add("--minutes", type=_positive, default=30, help="default: 30")
     add("--steps", type=positive_integer, help="train this many steps instead, repeatably")
     add("--seed", type=int, default=0)
     add("--device", choices=("cpu", "cuda"), help="default: cuda where there is one")
     add("--workers", type=int, default=0, help="extra processes that render scenes")
-    add("--learning-rate", type=_positive, default=0.002, help="default: 0.002")
+    add("--reuse", type=_positive, default=10, help="crops from each picture; default: 10")
     add(
-        "--cooldown", type=float, default=0.6, help="share of the run in which that rate falls to 0"
+        "--learning-rate",
+        type=_positive,
+        help="default: 0.0002, or 0.003 from scratch",
+    )
+    add(
+        "--cooldown",
+        type=_share,
+        default=0.6,
+        help="share of the run in which that rate falls to 0",
     )
     add("--from-scratch", action="store_true", help="start from random weights, in a new folder")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    if min(args.seed, args.workers) < 0 or not 0 <= args.cooldown <= 1:
-        raise InputError("--seed and --workers must be 0 or more, and --cooldown from 0 to 1")
+    if min(args.seed, args.workers) < 0:
+        raise InputError("--seed and --workers must be 0 or more")
+    args.learning_rate = args.learning_rate or (0.003 if args.from_scratch else 0.0002)
+    if args.data and args.part != "pose":
+        raise InputError("--data trains only the pose network: datasets leave hands unlabelled")
     try:
+        from handcloud_training import team
         from handcloud_training.fit_prior import fit_prior
-        from handcloud_training.loop import Schedule, choose_device, train
+        from handcloud_training.labelled_data import MixedWindows
+        from handcloud_training.loop import Schedule, train
+        from handcloud_training.quantise import quantise
         from handcloud_training.tasks import TASKS
     except ModuleNotFoundError as error:
         message = f'training needs {error.name}; in the checkout, run: pip install ".[train]"'
         raise HandcloudError(message) from error
 
-    path, device = args.output / _FILES[args.part], choose_device(args.device)
-    if args.from_scratch and path.exists():
-        raise InputError(f"--from-scratch would replace {path}; choose a new folder")
-    args.output.mkdir(parents=True, exist_ok=True)
+    path, task = args.output / _FILES[args.part], TASKS.get(args.part)
+    if task and args.data:
+        mixed = MixedWindows(task.render, args.data, args.split, args.data_share)
+        mixed.check()
+        task = replace(task, render=mixed)
+    with team.joined(args.device) as device:
+        if leads := team.rank() == 0:
+            if args.from_scratch and path.exists():
+                raise InputError(f"--from-scratch would replace {path}; choose a new folder")
+            _fill(args.output)
+        if task:
+            schedule = Schedule(
+                **{each.name: getattr(args, each.name) for each in fields(Schedule)}
+            )
+            train(task, None if args.from_scratch else path, path, schedule, device)
+    if leads:
+        if task:
+            quantise(task, path)
+        else:
+            fit_prior(args.seed).save(path)
+        print(f"wrote {path}")
+
+
+def _fill(folder: Path) -> None:
+    """Give a model folder the shipped files that it lacks."""
+    folder.mkdir(parents=True, exist_ok=True)
     for name in _FILES.values():
-        if not (args.output / name).exists():
+        if not (folder / name).exists():
             for shipped in MODEL_FOLDER.glob(f"{Path(name).stem}.*"):
-                shutil.copyfile(shipped, args.output / shipped.name)
-    if args.part == "prior":
-        fit_prior(args.seed).save(path)
-    else:
-        schedule = Schedule(
-            args.minutes, args.steps, args.learning_rate, args.cooldown, args.seed, args.workers
-        )
-        train(TASKS[args.part], None if args.from_scratch else path, path, schedule, device)
-    print(f"wrote {path}")
+                shutil.copyfile(shipped, folder / shipped.name)
+
+
+def _share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
+    return float(text)
 
 
 def _positive(text: str) -> float:

@@ -16,7 +16,7 @@ STRIDE = 8
 MASK_STRIDE = 2
 _MULTIPLE = 16
 _WIDEST = 1040  # just under the widest view that a Camera may have
-_FARTHEST = 2.6
+FARTHEST = 2.6
 
 
 def reduced_camera(camera: Camera) -> Camera:
@@ -56,17 +56,17 @@ def features(metres: np.ndarray) -> np.ndarray:
     Takes the (height, width) metres of a reduced frame. Far things count as absent.
     """
     height, width = metres.shape
-    z = np.full((height + 8, width + 8), _FARTHEST, np.float32)
+    z = np.full((height + 8, width + 8), FARTHEST, np.float32)
     for row in range(height):
         for column in range(width):
-            if 0.1 < metres[row, column] < _FARTHEST:
+            if 0.1 < metres[row, column] < FARTHEST:
                 z[row + 4, column + 4] = metres[row, column]
     result = np.zeros((CHANNELS, height, width), np.float32)
     for row in range(height):
         for column in range(width):
             v, u = row + 4, column + 4
             here = z[v, u]
-            if here < np.float32(_FARTHEST):
+            if here < np.float32(FARTHEST):
                 around = (z[v, u - 4] + z[v, u + 4] + z[v - 4, u] + z[v + 4, u]) / 4
                 result[0, row, column] = min(0.8 / here, 3.0)
                 result[1, row, column] = _squash(z[v, u + 1] - z[v, u - 1], 0.025 * here)

@@ -8,7 +8,7 @@ import numpy as np
 from handcloud.evaluation.labels import Truth
 from handcloud.frame import Frame, to_metres
 from handcloud.jit import kernel
-from handcloud.model.skeleton import JOINTS, PARENTS, REFERENCE_OFFSETS
+from handcloud.model.skeleton import JOINTS, size_of
 from handcloud.model.spheres import JOINT_RADII, SPHERE_JOINTS, sphere_centres, sphere_radii
 from handcloud.simulation.scene import VISIBLE_SHARE
 
@@ -16,7 +16,6 @@ from handcloud.simulation.scene import VISIBLE_SHARE
 _SKIN_WITHIN_RADII = 1.0
 _AROUND_JOINT_METRES = 0.014
 _SAMPLE_METRES = 0.0025
-_REFERENCE_BONES = np.linalg.norm(REFERENCE_OFFSETS, axis=1).sum()
 
 
 def with_visibility(truth: Truth, frame: Frame) -> Truth:
@@ -33,8 +32,7 @@ def visible_joints(frame: Frame, joints: np.ndarray) -> np.ndarray:
     Each pixel goes to the nearest sphere of the hand model, if it lies near that sphere's surface,
     and on to the nearer of the sphere's two joints. A joint with too few pixels is hidden.
     """
-    bones = np.linalg.norm(joints - joints[PARENTS], axis=1).sum()
-    size = min(max(bones / _REFERENCE_BONES, 0.5), 1.5)
+    size = size_of(joints)
     radii = size * JOINT_RADII
     reaches = radii + size * _AROUND_JOINT_METRES
     z, lens = _depth_around(frame, joints, reaches.max())

@@ -73,6 +73,12 @@ def placement(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return joints.sum(axis=0) / JOINTS, knuckles - joints[0]
 
 
+def size_of(joints: np.ndarray) -> float:
+    """How long the bones of (21, 3) joints in metres are, as a multiple of the reference hand's."""
+    bones = np.linalg.norm(joints - joints[PARENTS], axis=1).sum()
+    return float(np.clip(bones / np.linalg.norm(REFERENCE_OFFSETS, axis=1).sum(), 0.5, 1.5))
+
+
 @kernel
 def pose_skeleton(
     offsets: np.ndarray, angles: np.ndarray

@@ -20,7 +20,7 @@ HALF_CUBE = 0.135
 The cube grows only with the root of a hand's size. If it grew in full, the network would learn to
 confirm whatever size the tracker assumes.
 """
-_RELIEF = 0.04
+RELIEF = 0.04
 
 
 @dataclass(frozen=True)
@@ -135,4 +135,4 @@ def _relief(nearness: np.ndarray, relief: np.ndarray) -> None:
             around = nearness[row - 2, column] + nearness[row + 2, column]
             around += nearness[row, column - 2] + nearness[row, column + 2]
             bump = nearness[row, column] - around / 4
-            relief[row, column] = bump / (abs(bump) + _RELIEF)
+            relief[row, column] = bump / (abs(bump) + RELIEF)

@@ -56,16 +56,20 @@ class Person:
         hand_size: float,
         cuff: float | None = None,
         glove: float = 0.0,
+        lumps: float = 0.0,
     ) -> None:
         """`cuff` is the metres of slack in a sleeve that reaches the wrist; None dresses at random.
 
-        `glove` is the metres added all over the hands.
+        `glove` is the metres added all over the hands, and `lumps` those of uneven flesh.
         """
         self.body, self.hand_size = body, hand_size
         self.rotation, self.position = np.eye(3), np.zeros(3)
         """From the body frame to the world."""
         self._shape_hands(rng)
         self._arm_rest = self._sleeved_arm(rng, cuff, glove)
+        if lumps:
+            flesh = _wrinkles(rng, self._arm_rest, 45) + 0.6 * _wrinkles(rng, self._arm_rest, 130)
+            self._arm_rest += load_rig("arm").normals * (lumps * flesh)[:, None]
         self._trunk_rest = self._dressed_trunk(rng)
         self._trunk_posed = self._posed_trunk(rng)
 

@@ -130,6 +130,15 @@ def held_object(rng: np.random.Generator, arm: Arm) -> Solid:
     return Solid(kind, middle + frame @ shift, frame, np.array([grip, outwards, sideways]))
 
 
+def touched_object(rng: np.random.Generator, arm: Arm) -> Solid:
+    """A bottle, box, lid or bundle, too large to grip, that the fingers press on."""
+    normal = arm.back + rng.normal(0, 0.35, 3)
+    top, frame = surface_under(rng, arm.joints[5:], normal, rng.uniform(0, 0.006))
+    half_size = np.exp(rng.uniform(np.log((0.03, 0.03, 0.008)), np.log((0.18, 0.18, 0.1))))
+    centre = top + frame @ (*(rng.uniform(-0.6, 0.6, 2) * half_size[:2]), -half_size[2])
+    return Solid(_any_kind(rng), centre, turned(frame, (X, np.pi / 2)), half_size[[0, 2, 1]])
+
+
 def surface_under(
     rng: np.random.Generator, points: np.ndarray, normal: np.ndarray, gap: float
 ) -> tuple[np.ndarray, np.ndarray]:

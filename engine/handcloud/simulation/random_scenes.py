@@ -35,8 +35,10 @@ def pick(rng: np.random.Generator, shares: dict[str, float]) -> str:
 
 def random_person(rng: np.random.Generator, bodies: range) -> Person:
     size = rng.uniform(0.58, 1.25) if rng.random() < 0.22 else rng.normal(0.98, 0.065)
-    glove = rng.uniform(0, 0.0022) * (rng.random() < 0.5)
-    return Person(rng, bodies[rng.integers(len(bodies))], size, glove=glove)
+    glove = rng.uniform(-0.0008, 0.0022) * (rng.random() < 0.6)
+    return Person(
+        rng, bodies[rng.integers(len(bodies))], size, glove=glove, lumps=rng.uniform(0, 0.002)
+    )
 
 
 def gesturing(rng: np.random.Generator, fingers: np.ndarray) -> ArmPose:
@@ -56,13 +58,24 @@ def reaching(rng: np.random.Generator, fingers: np.ndarray, height: float) -> Ar
     return ArmPose(wrist, np.radians(degrees), fingers)
 
 
+def _flattened(rng: np.random.Generator, pose: ArmPose) -> ArmPose:
+    """The same reach with the palm down, and fingers and thumb nearly in its plane."""
+    fingers = random_pose(rng, "open")
+    fingers[4:20] *= np.tile((0.6, 1, 0.9, 0.9), 4)
+    fingers[[0, 2, 3]] *= 0.5
+    lift = pose.arm_angles[0]
+    pronation = np.radians(rng.normal(82, 7)) - 0.6 * lift
+    return ArmPose(pose.wrist, np.array([lift, pronation, *rng.normal(-0.1, 0.15, 2)]), fingers)
+
+
 def hanging(rng: np.random.Generator, fingers: np.ndarray) -> ArmPose:
     wrist = rng.uniform((0.22, -0.08, -0.62), (0.34, 0.18, -0.45))
     return ArmPose(wrist, np.radians(rng.normal((10, 20, 0, 0), (10, 25, 12, 6))), fingers)
 
 
 def random_setting(rng: np.random.Generator, bodies: range) -> Setting:
-    at_table = rng.random() < 0.45
+    at_table = rng.random() < 0.48
+    lying_flat = at_table and rng.random() < 0.16
     height = rng.uniform(-0.48, -0.22)
     people = [random_person(rng, bodies)]
     if rng.random() < 0.12:
@@ -71,7 +84,8 @@ def random_setting(rng: np.random.Generator, bodies: range) -> Setting:
         people[1].position = np.array([0, 0.42, 0]) - people[1].rotation[:, 1] * rng.uniform(
             0.45, 0.7
         )
-    scene, active = Scene(trunks=[person.trunk() for person in people]), []
+    scene = Scene(trunks=[person.trunk() for person in people])
+    active: list[int] = []
     for person in people:
         first: ArmPose | None = None
         for side in ("left", "right") if rng.random() < 0.5 else ("right", "left"):
@@ -82,6 +96,8 @@ def random_setting(rng: np.random.Generator, bodies: range) -> Setting:
                 pose = hanging(rng, fingers)
             else:
                 pose = reaching(rng, fingers, height) if at_table else gesturing(rng, fingers)
+                if lying_flat and not active:
+                    kind, pose = "open", _flattened(rng, pose)
                 if first is not None and rng.random() < 0.35:  # the hands cross or touch
                     near = first.wrist * MIRROR + rng.normal((0.08, 0, 0), (0.06, 0.05, 0.04))
                     pose = ArmPose(near, pose.arm_angles, fingers)
@@ -92,6 +108,8 @@ def random_setting(rng: np.random.Generator, bodies: range) -> Setting:
                 active.append(len(scene.arms))
                 if rng.random() < {"grasp": 0.7, "pinch": 0.25, "curled": 0.08}.get(kind, 0):
                     scene.solids.append(props.held_object(rng, arm))
+                elif kind in ("open", "curled", "grasp") and not lying_flat and rng.random() < 0.13:
+                    scene.solids.append(props.touched_object(rng, arm))
             scene.arms.append(arm)
             first = pose
 
@@ -100,8 +118,10 @@ def random_setting(rng: np.random.Generator, bodies: range) -> Setting:
     things = props.loose_things(rng, centre, 0.25, int(rng.integers(4) * (rng.random() < 0.45)))
     if at_table:
         arms = [scene.arms[index] for index in active]
-        resting = arms[0].back @ UP > 0.75 and rng.random() < 0.35
-        normal = unit(arms[0].back + 0.3 * UP if resting else UP + rng.normal(0, 0.07, 3))
+        resting = arms[0].back @ UP > 0.75 and (lying_flat or rng.random() < 0.2)
+        normal = unit(
+            arms[0].back + rng.uniform(0, 0.4) * UP if resting else UP + rng.normal(0, 0.07, 3)
+        )
         if resting:  # the tilted table may bury the other hands
             arms, active = arms[:1], active[:1]
         lying = [arm.mesh.vertices[arm.mesh.faces[arm.mesh.parts >= 0, 0][::4]] for arm in arms]

@@ -115,13 +115,14 @@ def random_sensor(rng: np.random.Generator, kind: str) -> Sensor:
     )
     if kind == "stereo":
         poor = u(0.15, 1.25)
+        smoothed = u(0.3, 1) * (rng.random() < 0.35)  # by the camera's own spatial filter
         return replace(
             common,
             waviness=poor * u(0.001, 0.003),
             swelling=poor * u(0, 0.006),
-            webbing=poor * u(0.002, 0.011),
-            blur=poor * u(0.004, 0.012),
-            melting=u(0.015, 0.05) + sometimes(0.6, 0.09),
+            webbing=poor * u(0.002, 0.011) + sometimes(smoothed, 0.005),
+            blur=poor * u(0.004, 0.012) * (1 - smoothed) + 0.019 * smoothed,
+            melting=u(0.015, 0.05) + sometimes(0.6, 0.09) + 0.02 * smoothed,
             baselines=(side * u(0.015, 0.06), -side * sometimes(0.4, 0.015)),
             edge_loss=u(0, 0.9) ** 1.5,
             steep=u(3, 9),
