@@ -83,6 +83,12 @@ def test_a_missing_extra_gives_its_install_command(site, command, extras):
     assert all(f'pip install ".[{extra}]"' in done.stdout + done.stderr for extra in extras)
 
 
+def test_a_name_that_the_output_cannot_spell_is_no_error(site):
+    command = "-m", "handcloud_app.cli.main", "record", "simulated", "--frames=1", "-o", "手.mcap"
+    done = python(site, *command, PYTHONIOENCODING="cp1252")  # as in a pipe on Windows
+    assert done.returncode == 0, done.stderr
+
+
 def test_kernels_run_where_no_folder_can_be_written(site, tmp_path):
     # Files stand where numba's two cache folders would go, as permissions do not stop root.
     (tmp_path / "__pycache__").touch()

@@ -21,9 +21,9 @@ needs_openni = pytest.mark.skipif(
 RECORD_ONI = """
 import os, numpy
 from handcloud.sources.cameras.openni import device_uris
-from openni import openni2
 
 device_uris()  # loads the library
+from openni import openni2
 device = openni2.Device(b"Dummy")
 stream, recorder = device.create_depth_stream(), openni2.Recorder(b"take.oni")
 recorder.attach(stream)

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -57,6 +58,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command and returns the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = build_parser().parse_args(arguments)
         with warnings.catch_warnings(action="always", category=HandcloudWarning):

@@ -23,6 +23,7 @@ class Writer:
     """Frames keep their own times. The file is in fragments, so a cut one still plays."""
 
     def __init__(self, file: BinaryIO) -> None:
+        self._file = file
         flags = {"movflags": "frag_keyframe+empty_moov", "flush_packets": "1"}
         self._container = av.open(file, "w", format="mp4", options=flags)
         options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": "30"}
@@ -59,3 +60,4 @@ class Writer:
         picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
         picture.pts, picture.time_base = self._ticks, _TICK
         self._container.mux(self._stream.encode(picture))
+        self._file.flush()  # or the end of a fragment waits in Python's buffer

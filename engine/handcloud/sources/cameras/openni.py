@@ -24,8 +24,25 @@ KINECT2_SCHEME = "freenect2://"
 LIBRARY_ADVICE = "OpenNI2 (apt install libopenni2-0, or set OPENNI2_REDIST to its folder)"
 
 
+def _mend_enums() -> None:
+    """The binding makes an enum's members in `__new__`, where Python 3.13's ctypes refuses them."""
+    enum_type = import_sdk("openni.utils", "openni").CEnumMeta
+
+    def add_members(enum: Any, *arguments: Any) -> None:
+        super(enum_type, enum).__init__(*arguments)
+        for name in enum._names_:
+            setattr(enum, name, enum(getattr(enum, name)))
+
+    del enum_type.__new__
+    enum_type.__init__ = add_members
+
+
 def _sdk() -> Any:
-    sdk = import_sdk("openni.openni2", "openni", first=LIBRARY_ADVICE)
+    try:
+        sdk = import_sdk("openni.openni2", "openni", first=LIBRARY_ADVICE)
+    except TypeError:
+        _mend_enums()
+        sdk = import_sdk("openni.openni2", "openni")
     if sdk.is_initialized():
         return sdk
     folder = os.environ.get("OPENNI2_REDIST64") or os.environ.get("OPENNI2_REDIST")
