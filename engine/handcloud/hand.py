@@ -149,7 +149,9 @@ class Hand:
             raise InputError(f"count must be a whole number up to {MAX_SAMPLES}, not {count!r}")
         seen, rng = self.in_world(None), np.random.default_rng(seed)
         mixture = self._estimate.mixture.moved(seen.joints - self._estimate.joints)
-        return self._from_camera(draw_hands(mixture, seen.pose, self.shape, count, rng))
+        return self._from_camera(
+            draw_hands(mixture, seen.pose, self.shape, count, rng, self._estimate.hides)
+        )
 
     def mask(self) -> np.ndarray:
         """(height, width) bool: the frame's pixels that show this hand."""

@@ -62,7 +62,9 @@ def test_a_table_leaves_gaps_and_keeps_a_papers_digits():
 def test_the_hmdn_comparison_trains_and_scores_each_kind(capsys, monkeypatch):
     monkeypatch.setattr(hmdn, "MODELS", dict(list(hmdn.MODELS.items())[:6]))
     assert main(["papers", "hmdn", "--scale", "0.002", "--json"]) == 0
-    errors, calls, near, least = (each["rows"] for each in json.loads(capsys.readouterr().out)["hmdn"])
+    errors, calls, near, least = (
+        each["rows"] for each in json.loads(capsys.readouterr().out)["hmdn"]
+    )
     assert len({errors[name]["Hidden, 1"] for name in hmdn.MODELS}) == len(hmdn.MODELS)
     shipped = "The tracker's network"
     assert errors[shipped]["Hidden, all"] < errors[shipped]["Hidden, 1"] < 30
@@ -85,7 +87,11 @@ def test_the_command_measures_every_claim(capsys, monkeypatch):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["lop"], "choose from hmdn, loop"), (["--scale", "0"], "--scale"), (["--dataset", "no"], "no")],
+    [
+        (["lop"], "choose from hmdn, loop"),
+        (["--scale", "0"], "--scale"),
+        (["--dataset", "no"], "no"),
+    ],
 )
 def test_bad_arguments_fail_before_any_measuring(capsys, arguments, cause):
     assert main(["papers", *arguments]) == 1

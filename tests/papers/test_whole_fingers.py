@@ -18,6 +18,14 @@ from handcloud.simulation.video import SimulatedVideo
 PALM = [0, *BASES]
 
 
+def everywhere(points):
+    return np.ones(points.shape[:-1], bool)
+
+
+def nowhere(points):
+    return ~everywhere(points)
+
+
 def flat_pose(**index_finger):
     angles = np.zeros(21)
     angles[20] = -1.2
@@ -38,7 +46,7 @@ def test_any_mixture_gives_possible_hands(seed, mirror, size, sigma):
     joints = pose.joints(shape)
     centres = rng.normal(joints[:, None], sigma, (21, 11, 3))
     mixture = Mixture(rng.dirichlet(np.ones(11), 21), centres, np.full((21, 11), sigma))
-    for hand in draw_hands(mixture, pose, shape, 5, rng):
+    for hand in draw_hands(mixture, pose, shape, 5, rng, everywhere):
         bones = np.linalg.norm(hand - hand[PARENTS], axis=1)
         assert bones == pytest.approx(np.linalg.norm(shape.offsets, axis=1))
         assert pdist(hand[PALM]) == pytest.approx(pdist(joints[PALM]))
@@ -53,15 +61,29 @@ def test_any_mixture_gives_possible_hands(seed, mirror, size, sigma):
 def test_a_finger_keeps_its_alternatives_apart(likely):
     poses = flat_pose(), flat_pose(mcp=0.9, pip=1.4, dip=0.8)
     mixture = mixture_of(poses, (0.3, 0.7), 0.003)
-    hands = draw_hands(mixture, poses[likely], REFERENCE_SHAPE, 1000, np.random.default_rng(0))
+    hands = draw_hands(
+        mixture, poses[likely], REFERENCE_SHAPE, 1000, np.random.default_rng(0), nowhere
+    )
     gaps = np.linalg.norm(hands[:, 6:9, None] - mixture.centres[6:9], axis=3).max(axis=1)
     assert (gaps < 0.015).mean(axis=0) == pytest.approx((0.3, 0.7), abs=0.05)
+
+
+def test_a_hidden_finger_also_bends_at_random_but_only_out_of_sight():
+    pose = flat_pose()
+    mixture = mixture_of([pose, pose], (0.1, 0.9), 0.002)
+    mixture.weights[PALM] = 1, 0
+    tips = draw_hands(
+        mixture, pose, REFERENCE_SHAPE, 1000, np.random.default_rng(0), lambda at: at[..., 2] < 0.48
+    )[:, 8]
+    far = np.linalg.norm(tips - mixture.centres[8, 0], axis=1) > 0.02
+    assert 0.05 < far.mean() < 0.25
+    assert (tips[far, 2] < 0.48).all()
 
 
 def test_tips_spread_as_widely_as_their_mixture():
     pose = flat_pose(mcp=0.6, pip=0.9, dip=0.5)
     mixture = mixture_of([pose], [1.0], 0.008)
-    hands = draw_hands(mixture, pose, REFERENCE_SHAPE, 1000, np.random.default_rng(0))
+    hands = draw_hands(mixture, pose, REFERENCE_SHAPE, 1000, np.random.default_rng(0), nowhere)
     assert hands[:, 8].std(axis=0) == pytest.approx([0.008] * 3, rel=0.15)
     assert hands[:, 8].mean(axis=0) == pytest.approx(mixture.centres[8, 0], abs=0.002)
 

@@ -12,12 +12,6 @@ from handcloud.simulation.render import BOX, CYLINDER, Solid
 from handcloud.simulation.sensor import Sensor
 from handcloud.simulation.video import SENSOR, SimulatedVideo
 
-imagines_a_finger = pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="the network squeezes a hidden outer finger in beside the others; see the model card",
-)
-
 
 def beyond_the_border(seen):
     return SMALL.project(seen.hands[0].joints)[:, 0] < -5
@@ -78,7 +72,6 @@ def test_the_fingertips_of_a_fist_seen_from_behind_are_hidden_and_less_sure():
     assert (errors(hand, truth)[tips] < 3 * hand.sigma[tips]).all()
 
 
-@imagines_a_finger
 def test_samples_cover_a_finger_that_moves_behind_a_card():
     poses = [arm_pose() for _ in range(100)]
     for index, pose in enumerate(poses):
@@ -134,7 +127,6 @@ def test_id_and_side_hold_at_the_border_and_the_track_then_ends(sliding_out):
     assert not tracked[-1]
 
 
-@imagines_a_finger
 def test_joints_beyond_the_border_are_marked_hidden(sliding_out):
     for seen, hands in zip(*sliding_out, strict=True):
         if 4 <= (outside := beyond_the_border(seen)).sum() <= 10:

@@ -52,12 +52,12 @@ class Evidence(NamedTuple):
 class Weights(NamedTuple):
     """How much each term counts, beside the network's best guess at 1."""
 
-    points: float = 0.45
+    points: float = 0.3
     empty: float = 0.8
     collision: float = 1.0
-    mixture: float = 0.1
+    mixture: float = 0.2
     habit: float = 1.0
-    previous: float = 6.0
+    previous: float = 20.0
 
 
 class Pulls(NamedTuple):

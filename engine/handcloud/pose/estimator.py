@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from handcloud.backends import Network
 from handcloud.detection.prior import KeypointPrior
 from handcloud.frame import Frame
-from handcloud.jit import kernel
 from handcloud.pose.crop import CROP_CHANNELS, CROP_SIZE, MASK_SIZE, Cube, holds_a_surface
 from handcloud.pose.mixture import Mixture
 from handcloud.timing import StageTimer
 
-_SKIN_DEPTH = 0.33
-_UNSUPPORTED = 0.25
+_SHADOW = np.ones((7, 7), np.uint8)
+_COVER = 0.015
+"""Metres: a surface less far in front of a joint is its own skin."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,14 @@ class Estimate:
     """(21, 3) the best single guess, metres, optical frame."""
     spread: np.ndarray
     """(21,) of the mixture around `joints`, metres."""
+
+    def hides(self, points: np.ndarray) -> np.ndarray:
+        """Which (..., 3) points, metres in the optical frame, lie behind a surface or its shadow."""
+        placed = self.cube.to_crop(points)
+        pixels = ((placed[..., :2] + 1) * CROP_SIZE / 2).astype(int).clip(0, CROP_SIZE - 1)
+        shaded = np.where(self.crop[1] > 0, cv2.dilate(self.crop[0], _SHADOW), self.crop[0])
+        nearness = shaded[pixels[..., 1], pixels[..., 0]]
+        return (nearness + placed[..., 2]) * self.cube.half > _COVER
 
     def share_claimed_by(self, other: "Estimate") -> float:
         """The share of this hand's pixels that the other estimate takes for its own."""
@@ -72,7 +81,7 @@ class Estimator:
                     centre[row] = mean_vote(maps[row], votes[row])
         with self._timer("estimate"):
             seen = _chance(out["visibility"]).astype(float)[..., None]
-            parts = np.exp(out["part_weights"])
+            weights = np.concatenate([seen, (1 - seen) * np.exp(out["part_weights"])], axis=2)
             centres = np.concatenate(
                 [centre[:, :, None], out["part_centres"].swapaxes(2, 3)], axis=2
             )
@@ -81,9 +90,7 @@ class Estimator:
             for row, cube in enumerate(cubes):
                 placed = cube.from_crop(centres[row])
                 joints = placed[:, 0].copy()
-                visible = seen[row] * _has_skin(crops[row], centre[row])[:, None]
-                weights = np.concatenate([visible, (1 - visible) * parts[row]], axis=1)
-                mixture = Mixture(weights, placed, cube.half * sigmas[row])
+                mixture = Mixture(weights[row], placed, cube.half * sigmas[row])
                 estimates.append(
                     Estimate(
                         cube,
@@ -108,25 +115,3 @@ def mean_vote(keypoint_maps: np.ndarray, votes: np.ndarray) -> np.ndarray:
 
 def _chance(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logits / 2)
-
-
-@kernel
-def _has_skin(crop: np.ndarray, joints: np.ndarray) -> np.ndarray:
-    """(21,) factors for visibility: low where no measured surface lies at a joint.
-
-    In a shadow, or beyond the picture's border, the network tends to imagine a visible finger.
-    """
-    factors = np.full(len(joints), _UNSUPPORTED)
-    for joint in range(len(joints)):
-        u, v = (
-            int((joints[joint, 0] + 1) * CROP_SIZE / 2),
-            int((joints[joint, 1] + 1) * CROP_SIZE / 2),
-        )
-        for row in range(max(v - 1, 0), min(v + 2, CROP_SIZE)):
-            for column in range(max(u - 1, 0), min(u + 2, CROP_SIZE)):
-                if (
-                    abs(crop[0, row, column] + joints[joint, 2]) < _SKIN_DEPTH
-                    and not crop[1, row, column]
-                ):
-                    factors[joint] = 1.0
-    return factors

@@ -3,7 +3,12 @@
 Each joint draws a place, and the palm moves rigidly towards the places of its joints. Each finger
 then bends, within its limits, towards the places of its own. Only the tip chooses among a hidden
 finger's alternatives; the inner joints hold it back as far as they are sure.
+
+A hidden finger need not keep the habits that the network has learnt. So some of its samples bend at
+random instead, wherever that leaves the tip behind a surface that the camera saw.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,11 +16,21 @@ from handcloud.geometry import transform, turn
 from handcloud.jit import kernel
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
-from handcloud.model.skeleton import ANGLE_LIMITS, ANGLE_PIVOTS, BASES, JOINTS, TIPS, pose_skeleton
+from handcloud.model.skeleton import (
+    ANGLE_LIMITS,
+    ANGLE_PIVOTS,
+    ANGLES,
+    BASES,
+    JOINTS,
+    TIPS,
+    pose_skeleton,
+)
 from handcloud.pose.mixture import Mixture
 
 _PALM = np.array([0, *BASES])
 _INNER = np.concatenate([BASES + 1, BASES + 2])
+_MOVING = BASES[:, None] + (1, 2, 3)
+_STRAY_SHARE = 0.25
 _SHARED = 0.75
 """Joints err together. Separate noise would cancel in the fit, and leave the samples too narrow."""
 _WIDENING = 1.1
@@ -32,40 +47,66 @@ _SETTLED = 0.15
 
 
 def draw_hands(
-    mixture: Mixture, pose: HandPose, shape: HandShape, count: int, rng: np.random.Generator
+    mixture: Mixture,
+    pose: HandPose,
+    shape: HandShape,
+    count: int,
+    rng: np.random.Generator,
+    hidden: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
-    """(count, 21, 3) metres, in the frame of the mixture and of a likely `pose`."""
+    """(count, 21, 3) metres, in the frame of the mixture and of a likely `pose`.
+
+    `hidden` says which of (..., 3) points in that frame the camera could not have seen.
+    """
     centres, sigmas = (mixture.centres - pose.wrist) @ pose.rotation, _WIDENING * mixture.sigmas
     local = Mixture(mixture.weights, centres, sigmas)
     means = np.einsum("jp,jpk->jk", mixture.weights, centres)
     sigmas[_INNER], centres[_INNER] = local.spread_around(means)[_INNER, None], means[_INNER, None]
     stiffness = 1 / (mixture.weights * sigmas**2).sum(axis=1)
     stiffness[TIPS] *= _TIP_WEIGHT
-    hands = _hands_near(local.sample(count, rng, _SHARED), stiffness, shape.offsets, pose.angles)
-    return transform(hands, pose.rotation, pose.wrist)
+    places, seen = local.sample(count, rng, _SHARED), mixture.weights[:, 0] > 0.5
+
+    def near(places: np.ndarray, stiffness: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        return transform(
+            _hands_near(places, stiffness, shape.offsets, angles), pose.rotation, pose.wrist
+        )
+
+    hands = near(places, stiffness, np.tile(pose.angles, (count, 1)))
+    if not seen[TIPS].all():
+        rows = np.flatnonzero(rng.random(count) < _STRAY_SHARE)
+        angles = rng.uniform(*ANGLE_LIMITS.T, (len(rows), ANGLES))
+        angles = pose.angles + rng.uniform(0.2, 1, (len(rows), 1)) * (angles - pose.angles)
+        strays = near(places[rows], stiffness * seen, angles)
+        taken, fingers = np.nonzero(hidden(strays[:, TIPS]) & ~seen[TIPS])
+        hands[rows[taken, None], _MOVING[fingers]] = strays[taken[:, None], _MOVING[fingers]]
+    return hands
 
 
 @kernel
 def _hands_near(
     places: np.ndarray, stiffness: np.ndarray, offsets: np.ndarray, likely: np.ndarray
 ) -> np.ndarray:
-    """For (count, 21, 3) places in the hand frame, the joints of possible hands near them."""
+    """For (count, 21, 3) places in the hand frame, the joints of possible hands near them.
+
+    Each starts from its own row of (count, 21) `likely` angles.
+    """
     hands, local = np.zeros_like(places), np.empty((JOINTS, 3))
     equations, slopes, bending = np.empty((4, 5)), np.empty(4), np.empty(len(BASES), np.bool_)
-    start = pose_skeleton(offsets, likely)
     for n in range(len(places)):
         rotation, wrist = _move_palm(places[n], offsets)
         local[:] = 0
         for joint, i, k in np.ndindex(JOINTS, 3, 3):
             local[joint, k] += rotation[i, k] * (places[n, joint, i] - wrist[i])
-        angles, (joints, _, axes) = likely.copy(), start
+        angles, (joints, _, axes) = likely[n].copy(), pose_skeleton(offsets, likely[n])
         bending[:] = True
         for _step in range(_MOST_STEPS):
             for finger in range(len(BASES)):
                 if bending[finger]:
                     equations[:] = 0
                     _pull_finger(equations, slopes, BASES[finger], joints, axes, local, stiffness)
-                    bending[finger] = _bend_finger(equations, 4 * finger, angles, likely) > _SETTLED
+                    bending[finger] = (
+                        _bend_finger(equations, 4 * finger, angles, likely[n]) > _SETTLED
+                    )
             joints, _, axes = pose_skeleton(offsets, angles)
             if not bending.any():
                 break

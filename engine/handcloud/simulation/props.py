@@ -127,6 +127,8 @@ def held_object(rng: np.random.Generator, arm: Arm) -> Solid:
     if kind != BOX:
         outwards = grip = max(grip, 0.005)
     shift = (0, max(outwards - rng.uniform(0.01, 0.035), 0), rng.uniform(-0.6, 0.6) * sideways)
+    if rng.random() < 0.3:  # about to be picked up, or just let go
+        middle = middle + frame @ rng.normal((0, 0.025, 0), 0.012)
     return Solid(kind, middle + frame @ shift, frame, np.array([grip, outwards, sideways]))
 
 

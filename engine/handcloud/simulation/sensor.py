@@ -13,6 +13,8 @@ SENSOR_KINDS = {"stereo": 0.45, "structured-light": 0.3, "time-of-flight": 0.25}
 """With their shares in training."""
 OTHER, HAIR, SKIN = range(3)
 """Materials."""
+_HALF_A_HAND = 0.09
+"""Radians, at the usual distances."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Sensor:
     blur: float = 0.0
     melting: float = 0.01
     """Metres: smaller steps in depth are blurred, and thin things sink into them."""
+    sinking: float = 0.0
+    """The share of its height that a hand-sized thing loses when it melts into what is behind."""
     baselines: tuple[float, ...] = ()
     """Metres to each projector or second lens, whose shadows have no depth."""
     edge_loss: float = 0.0
@@ -74,6 +78,8 @@ class Sensor:
             depth = np.where(field(0.03) > -0.6, webbed, depth)
             sunk = cv2.morphologyEx(depth, cv2.MORPH_CLOSE, _disc(radius + 1))
             depth = np.where((sunk - depth < self.melting / 2) & (field(0.05) > 0), sunk, depth)
+        if self.sinking:
+            depth = _sink(depth, self.sinking * (1 + 0.25 * field(0.1)), self.melting, focal)
         if (pixels := self.blur * focal) > 0.35:
             for along_rows in (True, False):
                 depth = _melt(depth, pixels, self.melting, along_rows)
@@ -123,6 +129,7 @@ def random_sensor(rng: np.random.Generator, kind: str) -> Sensor:
             webbing=poor * u(0.002, 0.011) + sometimes(smoothed, 0.005),
             blur=poor * u(0.004, 0.012) * (1 - smoothed) + 0.019 * smoothed,
             melting=u(0.015, 0.05) + sometimes(0.6, 0.09) + 0.02 * smoothed,
+            sinking=u(0, 0.35) * (smoothed > 0 or poor > 0.8),
             baselines=(side * u(0.015, 0.06), -side * sometimes(0.4, 0.015)),
             edge_loss=u(0, 0.9) ** 1.5,
             steep=u(3, 9),
@@ -192,6 +199,13 @@ def _smooth_noise(rng: np.random.Generator, shape: tuple[int, ...], cell: float)
     """Roughly standard normal values that vary over `cell` pixels."""
     coarse = [min(side, int(side / cell) + 2) for side in shape]
     return cv2.resize(1.45 * _white_noise(rng, tuple(coarse)), shape[::-1])
+
+
+def _sink(depth: np.ndarray, share: np.ndarray, melting: float, focal: float) -> np.ndarray:
+    """Move things towards the surface behind them, unless they stand well clear of it."""
+    side = 2 * int(_HALF_A_HAND * focal) + 1
+    height = cv2.morphologyEx(depth, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8)) - depth
+    return depth + share * height * np.clip(2.5 - 1.5 * height / melting, 0, 1)
 
 
 @kernel

@@ -10,7 +10,7 @@ from handcloud.model.skeleton import ANGLE_PIVOTS, JOINTS, PARENTS
 
 NOMINAL_INTERVAL = 1 / 30
 _SLOWEST_GAIN = 0.08
-_TREMBLE = 0.55
+_TREMBLE = 0.75
 """Motion below this share of the network's spread is taken for noise."""
 _FINGER_OF_ANGLE = (ANGLE_PIVOTS - 1) // 4
 
