@@ -12,7 +12,7 @@ from pythonosc.osc_packet import OscPacket
 from pyvirtualdisplay import Display
 from window_driver import PATIENCE_MILLISECONDS, pixels
 
-from handcloud.sources import default_source
+from handcloud.sources import find_cameras
 from handcloud_app.cli.main import main
 
 PATIENCE = PATIENCE_MILLISECONDS / 1000
@@ -20,7 +20,7 @@ VIEW = [sys.executable, "-m", "handcloud_app.cli.main", "view"]
 
 
 def test_with_no_camera_it_says_that_it_simulates_and_settings_last(new_app):
-    if default_source() != "simulated":
+    if any(isinstance(found, list) and found for found in find_cameras().values()):
         pytest.skip("a camera is plugged in")
     app = new_app()
     app.until(lambda: app.views.snapshot)

@@ -6,7 +6,7 @@ from depth_samples import picture, read_all, wait_until
 
 from handcloud import Camera
 from handcloud.errors import CameraError, InputError
-from handcloud.sources import default_source, find_cameras, open_source
+from handcloud.sources import find_cameras, open_source
 
 rs = pytest.importorskip("pyrealsense2")
 
@@ -75,7 +75,6 @@ def test_defaults_suit_hands_and_kept_frames_never_change(usb):
 def test_options_choose_the_camera_and_its_settings(usb):
     usb.extend([SoftwareCamera("111"), camera := SoftwareCamera("222")])
     assert find_cameras()["realsense"] == ["realsense:111", "realsense:222"]
-    assert default_source() == "realsense:111"
     camera.sensor.set_option(rs.option.emitter_enabled, 1)
     options = {"resolution": (32, 24), "visual_preset": "High_Accuracy", "emitter": False}
     with open_source("realsense:222", **options):

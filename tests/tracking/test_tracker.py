@@ -13,6 +13,7 @@ import pytest
 from filming import SMALL, arm_pose, errors, film, track
 
 from handcloud import Frame, HandcloudError, Tracker
+from handcloud.errors import HandcloudWarning
 from handcloud.model.skeleton import ANGLE_LIMITS
 from handcloud.simulation.video import SimulatedVideo
 from handcloud_app.cli.main import main
@@ -133,3 +134,11 @@ def test_tracking_imports_no_training_library_and_keeps_no_telemetry(tmp_path):
     environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     subprocess.run([sys.executable, "-c", program], check=True, env=environment)
     assert not list(tmp_path.rglob("deviceid"))
+
+
+def test_metres_given_as_millimetres_are_reported_once():
+    frame, tracker = SimulatedVideo("one").render(0).frame, Tracker()
+    wrong = Frame(frame.metres(), frame.camera)
+    with pytest.warns(HandcloudWarning, match="depth_unit") as caught:
+        assert tracker.update(wrong) == tracker.update(wrong) == []
+    assert len(caught) == 1

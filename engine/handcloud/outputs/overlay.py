@@ -44,12 +44,12 @@ def _palette() -> np.ndarray:
 def depth_picture(frame: Frame) -> np.ndarray:
     """(height, width, 3) uint8 RGB. A distance always has the same colour; slopes are shaded."""
     metres = frame.metres()
-    nearness = cv2.convertScaleAbs(cv2.max(metres, 0.3) ** -1, alpha=85)
+    nearness = (85.5 / np.maximum(metres, 85.5 / 255)).astype(np.uint8)
     nearness[metres == 0] = 0
     slope = cv2.convertScaleAbs(
         cv2.Sobel(metres, -1, 1, 0) + cv2.Sobel(metres, -1, 0, 1), alpha=450
     )
-    shade = cv2.cvtColor(255 - cv2.min(slope, 90), cv2.COLOR_GRAY2RGB)
+    shade = cv2.cvtColor(255 - np.minimum(slope, 90), cv2.COLOR_GRAY2RGB)
     return cv2.multiply(cv2.applyColorMap(nearness, _palette()), shade, scale=1 / 255)
 
 

@@ -41,7 +41,7 @@ class Estimate:
     """(21,) of the mixture around `joints`, metres."""
 
     def hides(self, points: np.ndarray) -> np.ndarray:
-        """Which (..., 3) points, metres in the optical frame, lie behind a surface or its shadow."""
+        """Which (..., 3) points, metres in the optical frame, a surface or its shadow covers."""
         placed = self.cube.to_crop(points)
         pixels = ((placed[..., :2] + 1) * CROP_SIZE / 2).astype(int).clip(0, CROP_SIZE - 1)
         shaded = np.where(self.crop[1] > 0, cv2.dilate(self.crop[0], _SHADOW), self.crop[0])

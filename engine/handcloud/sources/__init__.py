@@ -3,7 +3,7 @@
 from handcloud.sources.base import Source
 from handcloud.sources.clip import Clip
 from handcloud.sources.live import LiveSource
-from handcloud.sources.registry import default_source, find_cameras, open_source
+from handcloud.sources.registry import find_cameras, open_source
 from handcloud.sources.replay import Replay
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "LiveSource",
     "Replay",
     "Source",
-    "default_source",
     "find_cameras",
     "open_source",
 ]

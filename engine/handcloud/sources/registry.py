@@ -91,12 +91,6 @@ def find_cameras() -> dict[str, list[str] | CameraError]:
     return found
 
 
-def default_source() -> str:
-    """The first camera found, else "simulated"."""
-    listed = (specs for specs in find_cameras().values() if isinstance(specs, list))
-    return next((specs[0] for specs in listed if specs), "simulated")
-
-
 def _reader_for(path: Path) -> str:
     if not path.exists():
         names = ", ".join([*CAMERAS, "simulated"])

@@ -2,15 +2,17 @@
 
 import itertools
 import math
+import warnings
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from handcloud.backends import Network, choose_backend, load_network
+from handcloud.depth_unit import check_depth_unit
 from handcloud.detection.detector import Proposal, propose
 from handcloud.detection.prior import KeypointPrior
-from handcloud.errors import InputError
+from handcloud.errors import HandcloudWarning, InputError
 from handcloud.frame import Frame
 from handcloud.hand import Hand
 from handcloud.model.shape import HandShape
@@ -62,7 +64,7 @@ class Tracker:
         self.profile, self.refine, self._method = profile, refine, method or Method()
         folder = MODEL_FOLDER if model is None else Path(model)
         self.backend = choose_backend(backend, folder)
-        self._timer = StageTimer()
+        self._timer, self._checked_unit = StageTimer(), 0.0
         self._detector = self._load(folder / DETECTOR_FILE)
         pose_network = self._load(folder / POSE_FILE)
         kind = self._method.prior
@@ -91,6 +93,7 @@ class Tracker:
         """The hands in the next frame, in order of ID."""
         if not isinstance(frame, Frame):
             raise InputError(f"update takes a Frame(depth, camera), not {type(frame).__name__}")
+        self._check_unit(frame)
         self._timer.restart()
         interval = frame.time - self._time if frame.time > self._time else NOMINAL_INTERVAL
         self._time = frame.time
@@ -119,6 +122,15 @@ class Tracker:
                 track.sizes.settle()
                 track.fit(self._rng, self.refine, self._method)
             return sorted((track.report(frame.camera) for track in seen), key=lambda hand: hand.id)
+
+    def _check_unit(self, frame: Frame) -> None:
+        """Once for each unit: a wrong one would otherwise only ever give no hands."""
+        if frame.camera.depth_unit != self._checked_unit and frame.depth.any():
+            self._checked_unit = frame.camera.depth_unit
+            try:
+                check_depth_unit("the frame", [frame], "give its Camera the right depth_unit")
+            except InputError as error:
+                warnings.warn(str(error), HandcloudWarning, stacklevel=3)
 
     def _look(self, frame: Frame, tracks: list[Track], both_sides: bool = False) -> list[Track]:
         """Give each track a new estimate. Returns those that deserve another from a better cube."""

@@ -9,7 +9,7 @@ __all__ = ["CLAIMS", "Experiment", "check"]
 
 # A claim's module has its name and a `tables(experiment)`. It is imported only when it is checked.
 CLAIMS = {
-    "hmdn": "the hierarchical mixture beats simpler outputs; trains for about an hour",
+    "hmdn": "the hierarchical mixture beats simpler outputs; trains for about half an hour",
     "loop": "the refiner, its sampled starts and its feedback each lower the error",
     "samples": "drawing whole fingers lowers the least error of N samples",
     "multi-hand": "a prior from the mask gives keypoints to the right hand",

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from handcloud.camera import Camera
+from handcloud.depth_unit import tidy_unit
 from handcloud.errors import CameraError, InputError, reworded, warn
 from handcloud.frame import Frame
 from handcloud.sources.cameras.sdk import Mode, choose_address, choose_mode, import_sdk
-from handcloud.sources.depth_unit import tidy_unit
 from handcloud.sources.lens import Lens, usable_distortion
 from handcloud.sources.live import POLL_SECONDS, Device
 

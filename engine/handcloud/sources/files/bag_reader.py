@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from handcloud.depth_unit import UNIT_HELP, check_depth_unit, tidy_unit
 from handcloud.errors import InputError, naming, reworded, warn_of_cut
 from handcloud.frame import Frame
 from handcloud.sources.clip import Reader
-from handcloud.sources.depth_unit import UNIT_HELP, check_depth_unit, tidy_unit
 from handcloud.sources.files.bag import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, Bag
 from handcloud.sources.files.mcap_bag import McapBag
 from handcloud.sources.files.recording import RecordingReader, is_recording

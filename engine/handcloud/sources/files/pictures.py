@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from handcloud.depth_unit import UNIT_HELP, check_depth_unit
 from handcloud.errors import InputError, naming, warn
 from handcloud.frame import Frame
 from handcloud.sources.clip import Reader
-from handcloud.sources.depth_unit import UNIT_HELP, check_depth_unit
 from handcloud.sources.files.picture_files import PICTURE_FILES, PictureFile
 from handcloud.sources.files.picture_folder import child, list_pictures
 from handcloud.sources.files.viewer_snapshot import describe_snapshot

@@ -11,7 +11,7 @@ UNIT_HELP = "--depth-unit gives the metres for each stored unit, such as 0.001 f
 PLAUSIBLE_MEDIAN_METRES = (0.05, 10.0)
 
 
-def check_depth_unit(name: object, frames: Iterable[Frame]) -> None:
+def check_depth_unit(name: object, frames: Iterable[Frame], advice: str = UNIT_HELP) -> None:
     """Refuses a unit that puts each of `frames` where no depth camera measures."""
     nearest, farthest = PLAUSIBLE_MEDIAN_METRES
     complaint = None
@@ -23,7 +23,7 @@ def check_depth_unit(name: object, frames: Iterable[Frame]) -> None:
                 return
             complaint = (
                 f"at {frame.camera.depth_unit:g} m a unit its median depth is {median:.3g} m, "
-                f"which is implausible; {UNIT_HELP}"
+                f"which is implausible; {advice}"
             )
     if complaint:
         raise InputError(f"{name}: {complaint}")
