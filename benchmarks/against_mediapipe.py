@@ -18,7 +18,8 @@ import numpy as np
 from mediapipe_worker import time_clips
 
 from handcloud import Frame, Tracker, open_source
-from handcloud_app.bench.report import TIMES, hardware, table, times
+from handcloud.text_table import text_table
+from handcloud_app.bench.report import TIMES, hardware, times
 from handcloud_app.bench.stages import Timing
 from handcloud_app.cli.source_options import positive_integer
 
@@ -71,7 +72,7 @@ def main() -> None:
         rows.append((name, *times(timing), f"{1000 * cpu.mean():.2f}", found, *ratios))
     print(f"{sum(map(len, clips))} frames, {args.rounds} rounds; {hardware()}\n")
     titles = "CPU ms", "with a hand", "ratio", "ratio, both with a hand"
-    print(table(("tracker", *TIMES, *titles), rows))
+    print(text_table(("tracker", *TIMES, *titles), rows))
 
 
 if __name__ == "__main__":

@@ -33,8 +33,9 @@ from handcloud.outputs.streams import PROTOCOLS
 from handcloud.simulation.scene import SimulatedFrame
 from handcloud.simulation.video import CAMERA, FPS, SimulatedVideo
 from handcloud.sources import Clip
+from handcloud.text_table import text_table
 from handcloud_app.bench.replays import KEPT_FRAMES, Decoded, ToAndFro
-from handcloud_app.bench.report import hardware, table
+from handcloud_app.bench.report import hardware
 from handcloud_app.bench.stages import measure
 from handcloud_app.bench.start_up import measure_start_up
 from handcloud_app.cli.source_options import positive_integer
@@ -57,7 +58,7 @@ def ms_each(total_seconds: float, count: int) -> str:
 
 
 def show(titles: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
-    print(f"\n{table(titles, list(rows))}", flush=True)
+    print(f"\n{text_table(titles, list(rows))}", flush=True)
 
 
 def render(scene: str, count: int) -> list[SimulatedFrame]:

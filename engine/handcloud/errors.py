@@ -25,6 +25,12 @@ class HandcloudWarning(UserWarning):
     """Something was lost or assumed, and the work goes on."""
 
 
+def error_text(error: HandcloudError | OSError) -> str:
+    """What to tell the user: the cause, and any notes on what became of their files."""
+    named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+    return "; ".join([named or str(error), *getattr(error, "__notes__", ())])
+
+
 def warn(message: str) -> None:
     warnings.warn(message, HandcloudWarning, stacklevel=2)
 

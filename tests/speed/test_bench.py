@@ -9,7 +9,6 @@ from handcloud import Camera, Frame, Recorder, open_source
 from handcloud.evaluation.datasets import simulated_truth
 from handcloud_app.bench import stages, sweep
 from handcloud_app.bench.replays import ToAndFro, crowd, replay_of
-from handcloud_app.bench.report import table
 from handcloud_app.cli.main import main
 
 CAMERA = Camera(8, 6, 8, 8, 3.5, 2.5)
@@ -114,12 +113,6 @@ def test_the_table_marks_stages_that_never_ran(tmp_path, capsys):
     rows = {cells[0]: cells[1:] for line in lines if (cells := line.replace("|", " ").split())}
     assert rows["crop"] == ["-", "-", "-", "-", "0%", "0.00"]
     assert rows["detect"][4] == "100%"
-
-
-def test_columns_line_up():
-    assert (
-        table(("a", "time"), [("long", "1")]) == "| a    | time |\n| ---- | ---: |\n| long |    1 |"
-    )
 
 
 @pytest.mark.parametrize(("name", "cause"), [("old.png", "exists"), ("new.txt", "must end in")])

@@ -11,6 +11,7 @@ from handcloud.errors import InputError
 from handcloud.simulation.props import UP
 from handcloud.simulation.video import CAMERA, FPS, SCENES, SimulatedVideo
 from handcloud.sources import Clip, Source
+from handcloud.sources.registry import is_simulated
 
 KEPT_FRAMES = 30
 """How many frames of a camera or of the simulator are kept in memory and replayed."""
@@ -47,7 +48,7 @@ def replay_of(source: Source, length: int) -> ToAndFro | Decoded:
     """A file is decoded afresh in every pass. Other sources are replayed from memory."""
     if source.length == 0:
         raise InputError(f"{source.name} has no frames")
-    if isinstance(source, Clip) and source.name.partition(":")[0] != "simulated":
+    if isinstance(source, Clip) and not is_simulated(source.name):
         return Decoded(source, length)
     return ToAndFro(list(islice(source, min(length, KEPT_FRAMES))), length)
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 
 from cpuinfo import get_cpu_info
 
+from handcloud.text_table import text_table
 from handcloud_app.bench.stages import Run, Timing
 from handcloud_app.bench.start_up import StartUp
 from handcloud_app.bench.sweep import Case
@@ -51,14 +52,14 @@ class Report:
         ]
         parts = [
             "\n".join(f"{name:<13}{fact}" for name, fact in facts.items()),
-            table(("stage", *TIMES, "ran in", "ms a frame"), stages),
+            text_table(("stage", *TIMES, "ran in", "ms a frame"), stages),
         ]
         if self.sweep:
             cases = [
                 (f"{c.width}x{c.height}", str(c.hands), f"{c.hands_found:.1f}", *times(c.tracking))
                 for c in self.sweep
             ]
-            parts.append(table(("tracking", "hands", "found", *TIMES), cases))
+            parts.append(text_table(("tracking", "hands", "found", *TIMES), cases))
         return "\n\n".join(parts)
 
 
@@ -68,13 +69,3 @@ def times(timing: Timing) -> tuple[str, ...]:
         return ("-",) * len(TIMES)
     spans = timing.mean_ms, timing.median_ms, timing.p99_ms
     return *(f"{ms:.2f}" for ms in spans), f"{timing.fps:.0f}"
-
-
-def table(titles: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    """A Markdown table that also lines up in a terminal."""
-    first, *others = (max(map(len, column)) for column in zip(titles, *rows, strict=True))
-    rule = ("-" * first, *(":".rjust(width, "-") for width in others))
-    return "\n".join(
-        f"| {' | '.join([name.ljust(first), *map(str.rjust, cells, others)])} |"
-        for name, *cells in (titles, rule, *rows)
-    )

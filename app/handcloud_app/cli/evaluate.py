@@ -13,7 +13,8 @@ from tqdm import tqdm
 from handcloud.errors import InputError
 from handcloud.evaluation.layouts.splits import SPLITS
 from handcloud.evaluation.measures import MEANINGS, columns, measure_text
-from handcloud.outputs import check_destination
+from handcloud.outputs.destination import blamed_on, check_destination, open_destination
+from handcloud.text_table import text_table
 from handcloud_app.cli.source_options import positive_integer
 from handcloud_app.cli.tracker_options import add_tracker_arguments, tracker_from_arguments
 
@@ -79,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
         from handcloud.evaluation.report import report_page
 
         page = report_page(total, rows, _settings(args, tracker.backend))
-        with args.output.open("wb" if args.overwrite else "xb") as file:
+        with open_destination(args.output, args.overwrite) as file, blamed_on(args.output):
             file.write(page)
     if args.json:
         datasets = {name: results.to_dict() for name, results in rows.items()}
@@ -108,9 +109,5 @@ def _settings(args: argparse.Namespace, backend: str) -> str:
 def _table(rows: list[tuple[str, dict[str, float | None]]]) -> str:
     """The last row is the total."""
     names = columns(rows[-1][1])
-    lines = [["", *names]]
-    lines += [[title, *(measure_text(name, row[name]) for name in names)] for title, row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-    return "\n".join(
-        "  ".join([title.ljust(first), *map(str.rjust, cells, widths)]) for title, *cells in lines
-    )
+    lines = [[title, *(measure_text(name, row[name]) for name in names)] for title, row in rows]
+    return text_table(["", *names], lines, "plain")

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from tqdm import tqdm
 
-from handcloud.errors import HandcloudError, HandcloudWarning
+from handcloud.errors import HandcloudError, HandcloudWarning, error_text
 
 # Modules of this package. `add_parser(subparsers)` sets `run(args)` as a default, and puts an
 # example in the epilog. Every one is imported at each start, so heavy imports go inside `run`.
@@ -70,10 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         pass  # the reader has left, as `head` does
     except (HandcloudError, OSError) as error:
-        cause = str(error)
-        if isinstance(error, OSError) and error.filename:
-            cause = f"{error.filename}: {error.strerror}"
-        _say("error", "; ".join([cause, *getattr(error, "__notes__", ())]))
+        _say("error", error_text(error))
     except KeyboardInterrupt:
         return INTERRUPTED
     try:

@@ -15,7 +15,7 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-from handcloud.sources.registry import FILES
+from handcloud.sources.registry import FILES, is_simulated
 from handcloud_app.cli.source_options import open_from_arguments
 from handcloud_app.gui.folders import new_file, save_folder, set_save_folder
 from handcloud_app.gui.tracking import Tracking
@@ -31,7 +31,7 @@ from handcloud_app.gui.widgets.views import Views
 from handcloud_app.gui.workers import messages
 from handcloud_app.gui.workers.export import Exported
 from handcloud_app.gui.workers.link import Ended
-from handcloud_app.gui.workers.session import Opener, Session, is_simulated
+from handcloud_app.gui.workers.session import Opener, Session
 
 _NO_SOURCE = "No source", "Pick a camera or a simulated scene, or drop a recording here."
 

@@ -13,6 +13,7 @@ from handcloud.jit import kernel
 
 Angle = TypeVar("Angle", float, np.ndarray)
 
+SIDES = ("left", "right")
 FINGERS = ("thumb", "index", "middle", "ring", "little")
 JOINT_NAMES = (
     "wrist",

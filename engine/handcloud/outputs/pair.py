@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from handcloud.errors import warn
 from handcloud.hand import Hand
 
-SIDES = ("left", "right")
-
 
 class Pair:
     def __init__(self) -> None:

@@ -18,10 +18,10 @@ from handcloud.derived.range_of_motion import (
 )
 from handcloud.frame import Frame
 from handcloud.hand import Hand
-from handcloud.model.skeleton import FINGERS
+from handcloud.model.skeleton import FINGERS, SIDES
 from handcloud.outputs.angle_plot import plot_angles
 from handcloud.outputs.page import filled, page
-from handcloud.outputs.pair import SIDES, Pair
+from handcloud.outputs.pair import Pair
 
 SHORTEST_TRACK_SECONDS = 0.5
 _TURNS = {

@@ -80,6 +80,10 @@ def open_source(
     return Clip(_bind(_reader_for(path), name, options)(path), name, mirrored)
 
 
+def is_simulated(spec: str) -> bool:
+    return spec.partition(":")[0] == "simulated"
+
+
 def find_cameras() -> dict[str, list[str] | CameraError]:
     """For each kind of camera, the `SOURCE` of each one plugged in, or why none can be listed."""
     found: dict[str, list[str] | CameraError] = {}

@@ -4,8 +4,6 @@ import math
 
 from handcloud.pose.estimator import Estimate
 
-SIDES = ("left", "right")
-
 # Log-odds.
 _MOST = 20.0
 _SURE = 6.0

@@ -16,6 +16,7 @@ from handcloud.errors import HandcloudWarning, InputError
 from handcloud.frame import Frame
 from handcloud.hand import Hand
 from handcloud.model.shape import HandShape
+from handcloud.model.skeleton import SIDES
 from handcloud.pose.estimator import Estimator
 from handcloud.timing import StageTimer
 from handcloud.tracking.matching import (
@@ -26,7 +27,6 @@ from handcloud.tracking.matching import (
     without_duplicates,
 )
 from handcloud.tracking.method import Method
-from handcloud.tracking.side import SIDES
 from handcloud.tracking.smoothing import NOMINAL_INTERVAL
 from handcloud.tracking.track import Track
 from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE, PRIOR_FILE, eight_bit

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from handcloud.evaluation.scores import Scores
+from handcloud.text_table import text_table
 
 Row = dict[str, float]
 """The value in each column that has one. A column's name holds its unit."""
@@ -39,10 +40,8 @@ class Table:
         return Table(self.title, corner, rows)
 
     def markdown(self) -> str:
-        lines = [[self.corner, *self.columns], ["---", *["---:"] * len(self.columns)]]
-        for name, row in self.rows.items():
-            lines.append([name, *(_cell(row.get(column)) for column in self.columns)])
-        return "\n".join([f"**{self.title}**", "", *(f"| {' | '.join(line)} |" for line in lines)])
+        rows = [[name, *map(_cell, map(row.get, self.columns))] for name, row in self.rows.items()]
+        return f"**{self.title}**\n\n{text_table([self.corner, *self.columns], rows)}"
 
     def to_dict(self) -> dict[str, Any]:
         return {"title": self.title, "rows": self.rows}

@@ -17,11 +17,11 @@ from PyQt5.QtWidgets import (
 )
 
 from handcloud.simulation.video import SCENES
+from handcloud.sources.registry import is_simulated
 from handcloud_app.gui.widgets.controls import action, button, check_box, label, switch
 from handcloud_app.gui.widgets.speed_panel import SpeedPanel
 from handcloud_app.gui.workers.calibration import KINDS
 from handcloud_app.gui.workers.messages import Found
-from handcloud_app.gui.workers.session import is_simulated
 
 _SIMULATED = {f"Simulated: {name}": f"simulated:{name}" for name in SCENES}
 _SIMULATED["Simulated: demo"] = "simulated"

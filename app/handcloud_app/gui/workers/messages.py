@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handcloud import Frame, Hand, HandcloudError
+from handcloud.errors import error_text
 from handcloud_app.gui.workers.link import Link, Perishable
 from handcloud_calibration import Setup
 
@@ -113,10 +114,8 @@ class Failure:
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        if isinstance(error, OSError) and error.filename:
-            return cls(f"{error.filename}: {error.strerror}")
         if isinstance(error, HandcloudError | OSError):
-            return cls(str(error))
+            return cls(error_text(error))
         places = traceback.extract_tb(error.__traceback__)[-1:]
         where = "".join(f" in {Path(each.filename).name}, line {each.lineno}" for each in places)
         return cls(f"A fault{where}: {error!r}")

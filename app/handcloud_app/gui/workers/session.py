@@ -19,6 +19,7 @@ from handcloud.outputs.streams import open_stream
 from handcloud.outputs.streams.stream import Stream
 from handcloud.sources import Clip, Source, find_cameras
 from handcloud.sources.clip import Reader
+from handcloud.sources.registry import is_simulated
 from handcloud_app.cli.setup_options import setup_from_arguments
 from handcloud_app.cli.tracker_options import tracker_from_arguments
 from handcloud_app.gui.workers import messages
@@ -33,10 +34,6 @@ Opener = Callable[[Namespace], Source]
 _STATUS_SECONDS = 0.25
 _LAST_FRAME_SECONDS = 2.0
 """How long the end of the app waits for a frame that is being tracked."""
-
-
-def is_simulated(source: str) -> bool:
-    return source.partition(":")[0] == "simulated"
 
 
 def serve(link: Link, opener: Opener) -> None:

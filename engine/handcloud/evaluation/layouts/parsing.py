@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from handcloud.errors import InputError
+from handcloud.model.skeleton import SIDES
 
 MAX_LINE_BYTES = 1_000_000
 _FARTHEST_METRES = 100
@@ -83,6 +84,6 @@ def one_hand(points: np.ndarray) -> np.ndarray:
 
 
 def checked_side(side: object) -> str:
-    if side not in ("left", "right"):
+    if side not in SIDES:
         raise ValueError(f'the side must be "left" or "right", not {side!r:.40}')
     return str(side)

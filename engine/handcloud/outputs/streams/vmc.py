@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from handcloud.derived.avatar import avatar_pose, rest_pose
 from handcloud.hand import Hand
-from handcloud.model.skeleton import BASES, FINGERS
-from handcloud.outputs.pair import SIDES, Pair
+from handcloud.model.skeleton import BASES, FINGERS, SIDES
+from handcloud.outputs.pair import Pair
 from handcloud.outputs.streams.osc_socket import Message, OscSocket
 from handcloud.outputs.streams.stream import Address, Update
 
