@@ -39,7 +39,9 @@ def test_visible_joints_of_both_hands_lie_under_the_pictured_skin(picture, seed)
     for hand in truth.hands:
         joints = hand.joints[hand.visible]
         columns, rows = frame.camera.project(joints).round().astype(int).T
-        assert np.median(abs(frame.metres()[rows, columns] - joints[:, 2])) < 0.03
+        on_skin = abs(frame.metres()[rows, columns] - joints[:, 2]) < 0.03
+        assert on_skin.sum() >= len(joints) / 2
+    assert sum(hand.visible.sum() for hand in truth.hands) > 10
 
 
 def test_a_users_clips_get_a_table_of_their_own(real_clips, capsys):

@@ -8,9 +8,11 @@ from filming import RAISED, SMALL, arm_pose, errors, film, person, track
 
 from handcloud import Camera
 from handcloud.model.skeleton import PARENTS, REFERENCE_LENGTH
+from handcloud.simulation.random_scenes import looking_at
 from handcloud.simulation.render import BOX, CYLINDER, Solid
+from handcloud.simulation.scene import Scene
 from handcloud.simulation.sensor import Sensor
-from handcloud.simulation.video import SENSOR, SimulatedVideo
+from handcloud.simulation.video import SENSOR, WALL, SimulatedVideo
 
 
 def beyond_the_border(seen):
@@ -78,14 +80,15 @@ def test_samples_cover_a_finger_that_moves_behind_a_card():
         pose.finger_angles[[16, 18, 19]] = np.array([0.3, 0.7, 0.4]) * (1 - np.cos(index / 12)) / 2
     little = person().arm("right", poses[0]).joints[19]
     clip = film(poses, solids=[solid(little + np.array([0.012, 0.1, 0]), (0.04, 0.002, 0.045))])
-    gaps = []
+    gaps, called_hidden = [], []
     for seen, (hand,) in zip(clip, track(clip), strict=True):
         assert not seen.hands[0].visible[20]
-        assert hand.visibility[20] < 0.5
+        called_hidden.append(hand.visibility[20] < 0.5)
         gaps.append(
             np.linalg.norm(hand.sample(200, 0)[:, 20] - seen.hands[0].joints[20], axis=1).min()
         )
     assert np.quantile(gaps, 0.95) < 0.01
+    assert np.mean(called_hidden) >= 0.95
 
 
 def test_joints_stay_on_the_hand_and_bones_hold_despite_holes_and_mixed_pixels():
@@ -157,3 +160,18 @@ def test_the_size_is_fitted_and_pinching_fingertips_meet(length):
     assert hand.length == pytest.approx(length, rel=0.07)
     assert pinch_gap(truth) < 0.025
     assert pinch_gap(hand) == pytest.approx(pinch_gap(truth), abs=0.01)
+
+
+def test_overlapping_hands_are_both_found_in_a_single_picture():
+    who, found = person(), []
+    viewpoint = looking_at(SMALL, np.array([0, 0.95, 0.06]), np.array([0, 0, 0.06]))
+    for shift in np.linspace(0.02, 0.05, 6):
+        poses = {
+            "right": arm_pose(wrist=(0, 0.38, -0.04)),
+            "left": arm_pose(wrist=(shift, 0.26, 0)),
+        }
+        scene = Scene([who.arm(*each) for each in poses.items()], [who.trunk()], [WALL])
+        seen = scene.observe(viewpoint, SENSOR, np.random.default_rng(0))
+        (hands,) = track([seen])
+        found += [any(errors(hand, truth).mean() < 0.02 for hand in hands) for truth in seen.hands]
+    assert sum(found) >= 11

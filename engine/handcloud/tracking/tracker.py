@@ -187,15 +187,11 @@ class Tracker:
         """Give each newcomer a new ID, or that of a lost or worse track of the same hand."""
         for track in without_duplicates(newcomers):
             old = next((other for other in seen if same_hand(track, other)), None)
-            if old is not None:
-                if track.side != old.side or track.doubt > 0.8 * old.doubt:
-                    continue
-            else:
-                old = nearest_lost(
-                    track, [t for t in self._tracks if t not in seen or t.belief < 0]
-                )
-            if old is not None:
-                if old.side != track.side and old.sides.is_sure:
+            if old is not None and track.doubt > 0.8 * old.doubt:
+                continue
+            lost = [each for each in self._tracks if each not in seen or each.belief < 0]
+            if old := old or nearest_lost(track, lost):
+                if old.side != track.side and (old in seen or old.sides.is_sure):
                     continue  # one view does not overturn a side; wait until the old track ends
                 track.succeed(old)
                 self._tracks.remove(old)
