@@ -1,7 +1,7 @@
 """Fits one shape, and a pose for each view, to many views of a hand at once.
 
-The network leans towards the mean hand, so its joints count for less here than in tracking, and
-the skin's points and the outline for more.
+The network's joints mostly decide the bones. The skin's points and the outline decide the radii and
+help with the wrist; given more say, they shorten the fingers by about 4%.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import REFERENCE_SHAPE, HandShape
-from handcloud.model.skeleton import ANGLE_LIMITS, ANGLES, BASES, JOINTS, KNUCKLES, PARENTS
+from handcloud.model.skeleton import ANGLE_LIMITS, ANGLES, BASES, JOINTS, KNUCKLES, PARENTS, TIPS
 from handcloud_calibration.hand_view import HandView
 
 _STEPS = 7
@@ -23,11 +23,13 @@ _POSE_DAMPING = np.array([10.0] * 6 + [10.0] * ANGLES)
 _INDEPENDENT_VIEWS = 12
 """The model errs alike in every view, so all views together count as only this many."""
 _POINT_SIGMA = 0.003
-_POINT_WEIGHT = 0.5
+_POINT_WEIGHT = 0.25
 _OUTLINE_SIGMA = 0.003
-_OUTLINE_WEIGHT = 0.5
-_GUESS_BLUR = np.array([0.03, 0.03] + [0.012] * (JOINTS - 2))
-"""Metres, for a hand of size 1. The network leans furthest at the wrist and the thumb's base."""
+_OUTLINE_WEIGHT = 0.8
+_GUESS_BLUR = np.array([0.03, 0.003] + [0.002] * (JOINTS - 2))
+"""Metres, for a hand of size 1. The network leans furthest at the wrist."""
+_LAST_SPHERE = 0.84
+"""Its place along a finger's last bone: the tip joint lies only 3 mm under the skin."""
 _ANGLE_SIGMA = 0.4
 
 
@@ -65,6 +67,7 @@ def _flesh() -> np.ndarray:
     The tracker's 48 spheres leave gaps, which a fit would close by swelling them. These do not.
     """
     joints = np.eye(JOINTS)
+    joints[TIPS] += (1 - _LAST_SPHERE) * (joints[TIPS - 1] - joints[TIPS])
     bones = [(joints[PARENTS[joint]], joints[joint]) for joint in range(1, JOINTS)]
     webs = [(joints[1], joints[knuckle]) for knuckle in KNUCKLES]
     webs += [(joints[2], (joints[1] + 3 * joints[5]) / 4)]

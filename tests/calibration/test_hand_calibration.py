@@ -20,16 +20,16 @@ from handcloud_calibration import CalibrationError, HandCalibration
 
 
 @cache
-def shots(size, side="right", kinds=("open", "open", "open", "fist") * 4):
+def shots(size, side="right", glove=0.0):
     rng = np.random.default_rng(0)
-    person = Person(rng, TEST_BODIES[0], size)
+    person = Person(rng, TEST_BODIES[0], size, glove=glove)
     keys = [
         ArmPose(
             np.array([0.1, 0.3, -0.04]),
             np.radians(rng.normal((15, 65, -22, 0), (5, 25, 12, 7))),
             random_pose(rng, kind),
         )
-        for kind in kinds
+        for kind in ("open", "open", "open", "fist") * 4
     ]
     stage = replace(SCENES["empty"](rng), people=[], camera_target=0.06 * UP)
     video = SimulatedVideo(replace(stage, motions=[Motion(person, side, keys)]))
@@ -37,10 +37,10 @@ def shots(size, side="right", kinds=("open", "open", "open", "fist") * 4):
 
 
 class TrueTracker:
-    """Reports the true joints, but pulled towards the wrist, as a network might."""
+    """Reports the true joints, with the mean hand's shape."""
 
-    def __init__(self, shots, shrink=1.0):
-        self._shots, self._shrink = {shot.frame: shot for shot in shots}, shrink
+    def __init__(self, shots):
+        self._shots = {shot.frame: shot for shot in shots}
 
     def reset(self):
         pass
@@ -50,8 +50,7 @@ class TrueTracker:
         return [self._hand(shot, truth) for truth in shot.hands]
 
     def _hand(self, shot, truth):
-        shape = REFERENCE_SHAPE.scaled(truth.size * self._shrink)
-        joints = truth.joints[0] + self._shrink * (truth.joints - truth.joints[0])
+        shape, joints = REFERENCE_SHAPE.scaled(truth.size), truth.joints
         flip = np.array([1 if truth.side == "right" else -1, 1, 1])
         rotation, wrist = palm_near(joints * flip, shape.offsets[9, 1])
         pose = HandPose(
@@ -67,23 +66,27 @@ class TrueTracker:
         )
 
 
-def watched(shots, shrink=1.0):
-    calibration = HandCalibration(TrueTracker(shots, shrink))
+def watched(shots):
+    calibration = HandCalibration(TrueTracker(shots))
     for shot in shots:
         calibration.add(shot.frame)
     return calibration
 
 
 @pytest.mark.parametrize(("size", "side"), [(0.65, "right"), (1.18, "left")])
-def test_the_depth_more_than_halves_the_error_of_joints_that_are_8_percent_short(size, side):
-    joints = shots(size, side)[0].hands[0].joints
-    bones = np.linalg.norm(joints - joints[PARENTS], axis=1)
-    profile = watched(shots(size, side), shrink=0.92).finish()
-    fitted = np.linalg.norm(profile.offsets, axis=1)
-    assert fitted[9:13].sum() == pytest.approx(bones[9:13].sum(), rel=0.04)
-    assert profile.radii[[6, 10, 14]] == pytest.approx(
-        size * REFERENCE_SHAPE.radii[[6, 10, 14]], rel=0.25
-    )
+def test_the_bones_are_the_persons_own(size, side):
+    truth = shots(size, side)[0].hands[0]
+    bones = np.linalg.norm(truth.joints - truth.joints[PARENTS], axis=1)
+    usual = np.linalg.norm(REFERENCE_SHAPE.scaled(size).offsets, axis=1)
+    fitted = np.linalg.norm(watched(shots(size, side)).finish().offsets, axis=1)
+    assert fitted[9:13].sum() == pytest.approx(bones[9:13].sum(), rel=0.03)
+    fingers = PARENTS > 0
+    assert abs(fitted - bones)[fingers].mean() < 0.8 * abs(usual - bones)[fingers].mean()
+
+
+def test_the_radii_follow_the_depth():
+    bare, gloved = (watched(shots(1.18, "left", glove)).finish() for glove in (0.0, 0.002))
+    assert (gloved.radii - bare.radii)[[6, 10, 14]] == pytest.approx(0.002, abs=0.001)
 
 
 def test_no_hand():
