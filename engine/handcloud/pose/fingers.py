@@ -74,7 +74,7 @@ def draw_hands(
     hands = near(places, stiffness, np.tile(pose.angles, (count, 1)))
     if not seen[TIPS].all():
         rows = np.flatnonzero(rng.random(count) < _STRAY_SHARE)
-        angles = rng.uniform(*ANGLE_LIMITS.T, (len(rows), ANGLES))
+        angles = rng.uniform(ANGLE_LIMITS[:, 0], ANGLE_LIMITS[:, 1], (len(rows), ANGLES))
         angles = pose.angles + rng.uniform(0.2, 1, (len(rows), 1)) * (angles - pose.angles)
         strays = near(places[rows], stiffness * seen, angles)
         taken, fingers = np.nonzero(hidden(strays[:, TIPS]) & ~seen[TIPS])

@@ -97,7 +97,7 @@ def _thumb_target(rng: np.random.Generator, kind: str) -> tuple[int, float]:
     if kind == "pinch":
         return int(TIPS[1 + rng.choice(4, p=(0.65, 0.2, 0.1, 0.05))]), rng.uniform(0.008, 0.025)
     if kind == "grasp":
-        return int(TIPS[rng.integers(1, 3)]), rng.uniform(0.025, 0.085)
+        return int(TIPS[rng.integers(1, 3)]), rng.uniform(0.025, 0.11)
     if kind in ("fist", "sign") and rng.random() < 0.6:
         return int(rng.choice((6, 7, 10, 11, 15))), 0.016
     return -1, 0.0
