@@ -53,7 +53,7 @@ class Weights(NamedTuple):
     """How much each term counts, beside the network's best guess at 1."""
 
     points: float = 0.3
-    empty: float = 0.8
+    empty: float = 0.3
     collision: float = 1.0
     mixture: float = 0.2
     habit: float = 1.0

@@ -38,7 +38,7 @@ _KEEP_LOST_SECONDS = 0.6
 _FARTHEST = 1.8
 _START_SCORE = 0.3
 _START_BELIEF = 0.8
-_KEEP_BELIEF = -1.5
+_KEEP_BELIEF = -1.2
 _LEAST_PRESENCE = 0.05
 _DOUBTFUL = 0.014
 """Metres of mean spread above which a track must compete with a fresh start."""
