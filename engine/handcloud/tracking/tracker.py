@@ -40,6 +40,7 @@ _START_SCORE = 0.3
 _START_BELIEF = 0.8
 _KEEP_BELIEF = -1.2
 _LEAST_PRESENCE = 0.05
+_CLEAR_PRESENCE = 0.9
 _DOUBTFUL = 0.014
 """Metres of mean spread above which a track must compete with a fresh start."""
 
@@ -113,7 +114,7 @@ class Tracker:
         kept = _supported(self._tracks, _KEEP_BELIEF)
         seen = without_duplicates([t for t in kept if t.unseen <= interval or t.belief > 0])
         if detect:
-            newcomers = self._start(frame, self._detect(frame, seen))
+            newcomers = self._start(frame, self._detect(frame, seen), seen)
             seen = self._admit(newcomers, _supported(seen, _KEEP_BELIEF))
         self._settled = len(seen) == len(self._tracks) > 0
 
@@ -169,11 +170,15 @@ class Tracker:
             if owner is None or owner.doubt > _DOUBTFUL
         ]
 
-    def _start(self, frame: Frame, proposals: list[Proposal]) -> list[Track]:
+    def _start(self, frame: Frame, proposals: list[Proposal], seen: list[Track]) -> list[Track]:
         """Tracks for the proposals that the pose network accepts, with a side and a size."""
         tracks = [Track(proposal, self.profile) for proposal in proposals]
         self._look(frame, tracks)
-        tracks = _supported(tracks, _KEEP_BELIEF - 1)
+        # The side is still a guess, and a wrong one makes a real hand vague: presence will do.
+        likely = _supported(tracks, _KEEP_BELIEF - 1)
+        tracks = [t for t in tracks if t in likely or t.estimate.presence > _CLEAR_PRESENCE]
+        sure = [each for each in seen if each.doubt <= _DOUBTFUL]
+        tracks = [track for track in tracks if not any(same_hand(track, each) for each in sure)]
         self._look(frame, tracks, both_sides=True)
         tracks = _supported(tracks, _KEEP_BELIEF)
         for track in tracks:
