@@ -11,11 +11,9 @@ import numpy as np
 from handcloud import Camera, Tracker
 from handcloud.evaluation.datasets import simulated_truth
 from handcloud.evaluation.scores import Scores
-from handcloud.geometry import unit
 from handcloud.simulation.sensor import SENSOR_KINDS, Sensor, random_sensor
 from handcloud.simulation.video import SCENES, SimulatedVideo
-
-CAMERA = Camera(400, 300, 320, 320, 199.5, 149.5)
+from handcloud_training.papers.clips import CAMERA, CLIPS, simulated_clip
 
 
 def row(*cells):
@@ -32,28 +30,18 @@ def scored(tracker, clips):
     scores = Scores()
     for clip in clips:
         tracker.reset()
-        for seen in clip:
-            scores.add(simulated_truth(seen), tracker.update(seen.frame), seen.frame.camera)
+        for frame, truth in clip:
+            scores.add(truth, tracker.update(frame), frame.camera)
     return scores.to_dict()
 
 
 def frames(video, count):
-    return [video.render(index) for index in range(count)]
+    return [(seen.frame, simulated_truth(seen)) for seen in map(video.render, range(count))]
 
 
 def video(model):
     """Front, side, back-of-the-hand, table and first-person views, through random sensors."""
-    clips = []
-    for seed in range(18):
-        rng = np.random.default_rng(seed)
-        scene = ("demo", "demo", "demo", "table", "table", "first-person")[seed % 6]
-        script = SCENES[scene](rng)
-        if scene == "demo":
-            hands = np.array([0, 0.32, 0.04])
-            away = unit(rng.normal((0, 0.3, 0.2), (1, 0.4, 0.6)))
-            script = replace(script, camera_position=hands + 0.8 * away, camera_target=hands)
-        sensor = random_sensor(rng, list(SENSOR_KINDS)[seed // 6])
-        clips.append(frames(SimulatedVideo(script, seed, CAMERA, sensor), 45))
+    clips = [list(simulated_clip(seed)) for seed in range(CLIPS)]
     columns = ("error_mm", "visible_mm", "hidden_mm", "hidden_best_mm")
     shares = ("found", "side", "visibility", "within_sigma")
     header("", *columns, *shares)
@@ -114,7 +102,7 @@ def still(model):
         del script.motions[0].keys[1:]
         clip = SimulatedVideo(script, seed, CAMERA, Sensor(noise=0.002 / 0.64))  # 2 mm at 0.63 m
         tracker.reset()
-        joints = np.array([tracker.update(seen.frame)[0].joints for seen in frames(clip, 100)])[35:]
+        joints = np.array([tracker.update(frame)[0].joints for frame, _ in frames(clip, 100)])[35:]
         trembles.append(1000 * np.linalg.norm(joints - joints.mean(axis=0), axis=2).mean())
     header("Still hands", "Mean tremble, mm", "Worst hand, mm")
     row(len(trembles), f"{np.mean(trembles):.2f}", f"{max(trembles):.2f}")

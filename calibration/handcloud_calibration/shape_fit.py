@@ -20,14 +20,14 @@ from handcloud_calibration.hand_view import HandView
 _STEPS = 7
 _NUDGE = 1e-4
 _POSE_DAMPING = np.array([10.0] * 6 + [10.0] * ANGLES)
-_INDEPENDENT_VIEWS = 12
+_INDEPENDENT_VIEWS = 9
 """The model errs alike in every view, so all views together count as only this many."""
 _POINT_SIGMA = 0.003
-_POINT_WEIGHT = 0.25
+_POINT_WEIGHT = 0.3
 _OUTLINE_SIGMA = 0.003
-_OUTLINE_WEIGHT = 0.8
-_GUESS_BLUR = np.array([0.03, 0.003] + [0.002] * (JOINTS - 2))
-"""Metres, for a hand of size 1. The network leans furthest at the wrist."""
+_OUTLINE_WEIGHT = 0.9
+_GUESS_BLUR = np.array([0.03, 0.012, 0.002, 0.002, 0.002] + [0.008, 0.002, 0.002, 0.002] * 4)
+"""Metres, for a hand of size 1. The network leans furthest on the palm."""
 _LAST_SPHERE = 0.84
 """Its place along a finger's last bone: the tip joint lies only 3 mm under the skin."""
 _ANGLE_SIGMA = 0.4
