@@ -14,7 +14,7 @@ from handcloud_training.papers.table import Table
 
 
 def test_each_option_changes_the_tracking():
-    frames = [frame for frame, _ in islice(clips.simulated_clip(3), 12)]
+    frames = [frame for frame, _ in islice(clips.simulated_clip(0), 12)]
     changes = [{}, {"prior": None}, {"prior": "forest"}]
     changes += [{"feedback": False, "sampled_starts": starts} for starts in (0, 50)]
     results = []

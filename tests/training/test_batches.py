@@ -1,5 +1,7 @@
 """What training cuts in torch is what the tracker cuts."""
 
+import subprocess
+import sys
 from itertools import islice
 
 import numpy as np
@@ -69,3 +71,15 @@ def test_detector_targets_point_at_the_skin_however_a_patch_is_flipped():
             gaps.append((2 * mask.nonzero().flip(1) + 1 - centre).norm(dim=1).min())
     assert len(gaps) > 10
     assert np.quantile(gaps, 0.9) < 2
+
+
+def test_a_worker_starts_after_opencv_has_started_its_threads():
+    program = """
+import cv2, numpy, torch
+from handcloud_training.pool import Pool
+from handcloud_training.tasks import TASKS
+cv2.setNumThreads(2)
+cv2.resize(numpy.zeros((2000, 2000), "f4"), (3000, 3000))
+Pool(TASKS["pose"].render, (0,), 4, 1, 1, torch.device("cpu"))
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)

@@ -45,6 +45,7 @@ class Pool:
         workers: int,
         device: torch.device,
     ) -> None:
+        cv2.setNumThreads(1)  # before forking, or a worker waits for threads that it lacks
         self._chunk, self._reuse = max(batch_size // 4, 1), reuse
         chunks = _Chunks(render, seed, self._chunk)
         ahead = 8 if workers else None

@@ -30,7 +30,8 @@ from handcloud.pose.mixture import Mixture
 _PALM = np.array([0, *BASES])
 _INNER = np.concatenate([BASES + 1, BASES + 2])
 _MOVING = BASES[:, None] + (1, 2, 3)
-_STRAY_SHARE = 0.25
+_STRAY_SHARE = 1 / 3
+_SURELY_SEEN = 0.9
 _SHARED = 0.75
 """Joints err together. Separate noise would cancel in the fit, and leave the samples too narrow."""
 _WIDENING = 1.1
@@ -64,7 +65,7 @@ def draw_hands(
     sigmas[_INNER], centres[_INNER] = local.spread_around(means)[_INNER, None], means[_INNER, None]
     stiffness = 1 / (mixture.weights * sigmas**2).sum(axis=1)
     stiffness[TIPS] *= _TIP_WEIGHT
-    places, seen = local.sample(count, rng, _SHARED), mixture.weights[:, 0] > 0.5
+    places, seen = local.sample(count, rng, _SHARED), mixture.weights[:, 0] > _SURELY_SEEN
 
     def near(places: np.ndarray, stiffness: np.ndarray, angles: np.ndarray) -> np.ndarray:
         return transform(
