@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from handcloud.errors import HandcloudError, InputError
+from handcloud.evaluation.layouts.splits import SPLITS
 from handcloud_app.cli.source_options import positive_integer
 from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE, PRIOR_FILE
 
@@ -27,7 +28,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("part", nargs="?", choices=_FILES, default="pose", help="default: pose")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the model folder")
     add("--data", nargs="+", metavar="DATASET", help="labelled frames, as `evaluate` takes them")
-    add("--split", choices=("train", "test", "all"), default="train", help="default: train")
+    add("--split", choices=SPLITS, default="train", help="default: train")
     add("--data-share", type=_share, default=0.5, help="the rest is simulated; default: 0.5")
     add("--minutes", type=_positive, default=30, help="default: 30")
     add("--steps", type=positive_integer, help="train this many steps instead, repeatably")

@@ -24,6 +24,8 @@ __all__ = ["Dataset", "Sample", "labelled_frames", "simulated_truth"]
 LAYOUTS = (folder, nyu, icvl, msra, dexycb)
 """Each has `find_clips(folder, split)`, which gives none for a folder of another layout."""
 _DEEPEST_CLIP = 3
+_STILLS_SECONDS = 1.0
+"""Frames this far apart are separate stills."""
 
 
 def labelled_frames(
@@ -41,6 +43,12 @@ class Sample(NamedTuple):
     clip: str
     number: int
     """The frame's place in its clip, from 0."""
+
+    def follows(self, last: "Sample | None") -> bool:
+        """Whether it continues the video of `last`, so that a tracker may carry on."""
+        if last is None or last.clip != self.clip:
+            return False
+        return self.frame.time - last.frame.time < _STILLS_SECONDS
 
     def mirrored(self) -> "Sample":
         truth = self.truth.mirrored(self.frame.camera)

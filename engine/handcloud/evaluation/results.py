@@ -10,9 +10,6 @@ from handcloud.evaluation.scores import Scores
 from handcloud.evaluation.worst import WorstFrames
 from handcloud.tracking.tracker import Tracker
 
-STILLS_SECONDS = 1.0
-"""Frames this far apart are separate stills."""
-
 
 @dataclass(frozen=True)
 class Results:
@@ -42,15 +39,15 @@ class Results:
 
 def evaluate(tracker: Tracker, samples: Iterable[Sample], stills: bool = False) -> Results:
     """The tracker starts afresh with each clip, or with each frame if they are `stills`."""
-    results, clip, time = Results(), None, 0.0
+    results, last = Results(), None
     for sample in samples:
         frame = sample.frame
-        if stills or sample.clip != clip or frame.time - time >= STILLS_SECONDS:
+        if stills or not sample.follows(last):
             tracker.reset()
             results.continuity.cut()
-        clip, time = sample.clip, frame.time
+        last = sample
         hands = tracker.update(frame)
         matches = results.scores.add(sample.truth, hands, frame.camera)
-        results.continuity.add(matches, time)
+        results.continuity.add(matches, frame.time)
         results.worst.add(sample, hands, matches)
     return results

@@ -10,7 +10,6 @@ import numpy as np
 from handcloud.camera import Camera
 from handcloud.evaluation.datasets import Dataset, Sample, simulated_truth
 from handcloud.evaluation.labels import Truth
-from handcloud.evaluation.results import STILLS_SECONDS
 from handcloud.frame import Frame
 from handcloud.geometry import unit
 from handcloud.simulation.sensor import SENSOR_KINDS, random_sensor
@@ -56,8 +55,8 @@ def _labelled_clips(experiment: Experiment) -> Iterator[Clip]:
 
 def _takes(samples: Iterable[Sample]) -> Iterator[tuple[int, Sample]]:
     """Each sample after a number that rises with each new clip or separate still."""
-    take, clip, time = 0, None, 0.0
+    take, last = 0, None
     for sample in samples:
-        take += sample.clip != clip or sample.frame.time - time >= STILLS_SECONDS
-        clip, time = sample.clip, sample.frame.time
+        take += not sample.follows(last)
+        last = sample
         yield take, sample
