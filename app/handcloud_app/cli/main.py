@@ -1,6 +1,8 @@
 """Parses the command line, runs a command, and reports its problems in one line each."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -14,7 +16,7 @@ from importlib.metadata import version
 from typing import Any, NoReturn
 
 # Modules of this package. `add_parser(subparsers)` sets `run(args)` as a default, and puts an
-# example in the epilog. Every one is imported at each start, so heavy imports go inside `run`.
+# example in the epilog. --help imports every one, so heavy imports go inside `run`.
 COMMANDS = (
     "view",
     "track",
@@ -43,7 +45,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(words: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """If `words` start with a command, it knows only that one, which is quicker."""
     parser = _Parser(
         prog="handcloud",
         description="Tracks hands in 3D with a depth camera.",
@@ -51,7 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=version("handcloud"))
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
         importlib.import_module(f"{__package__}.{name}").add_parser(subparsers)
     return parser
 
@@ -60,6 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command and returns the exit status."""
     if arguments is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # before and after the command: just end
+    if arguments is None:  # or Python searches all of numba for garbage as it exits
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
     # Importing handcloud takes long enough for Ctrl-C to fall in it.
@@ -67,7 +72,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from handcloud.interruption import INTERRUPTED, stoppable
 
     try:
-        args = build_parser().parse_args(arguments)
+        words = sys.argv[1:] if arguments is None else arguments
+        args = build_parser(words).parse_args(words)
         with warnings.catch_warnings(action="always", category=HandcloudWarning), stoppable():
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
             status = args.run(args) or 0
