@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,9 +7,12 @@ from hypothesis import strategies as st
 from posed_hands import flat_hand, random_hand, random_world
 from scipy.spatial.transform import Rotation
 
-from handcloud import CLINICAL_NAMES, OPENXR_NAMES, WorldFrame
+from handcloud import CLINICAL_NAMES, OPENXR_NAMES, Result, WorldFrame
 from handcloud.errors import InputError
+from handcloud.model.derived.bones import as_xyzw
 from handcloud.model.skeleton import PARENTS
+from handcloud.outputs.jsonl import encode, result_record
+from handcloud.tracking.hand_fields import FIELDS, from_json
 
 seeds = st.integers(0, 10_000)
 sides = st.sampled_from(["left", "right"])
@@ -135,3 +140,24 @@ def test_a_world_frame_moves_the_hand_and_keeps_its_pose(hand, seed):
 def test_a_transform_that_is_not_rigid_is_refused(matrix, cause):
     with pytest.raises(InputError, match=cause):
         WorldFrame(matrix)
+
+
+@given(seeds, st.sampled_from([0, 1e-9, 1, np.pi - 1e-9, np.pi]))
+def test_quaternions_are_scipys_also_near_no_turn_and_a_half_turn(seed, angle):
+    axes = np.vstack([np.eye(3), direction(np.random.default_rng(seed).normal(size=(20, 3)))])
+    turns = Rotation.from_rotvec(angle * axes)
+    xyzw = as_xyzw(np.ascontiguousarray(turns.as_matrix()))
+    assert (xyzw[:, 3] >= 0).all() and np.linalg.norm(xyzw, axis=1) == pytest.approx(1)
+    assert (Rotation.from_quat(xyzw) * turns.inv()).magnitude().max() < 1e-12
+
+
+@given(hands)
+def test_a_line_of_json_holds_each_field_rounded(hand):
+    line = json.loads(encode(result_record(Result(0, 0.0, [hand]))))
+    assert line["hands"] == [hand.to_dict()]
+    for name, value in from_json(line["hands"][0]).items():
+        field = FIELDS[name]
+        wanted = (
+            field.of(hand) if field.decimals is None else np.round(field.of(hand), field.decimals)
+        )
+        assert np.array_equal(value, wanted), name

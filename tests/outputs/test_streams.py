@@ -1,11 +1,15 @@
 import json
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from posed_hands import flat_hand, frame_at, hand_of, random_hand, random_world
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from pythonosc.osc_message_builder import OscMessageBuilder
 from pythonosc.osc_packet import OscPacket
 from scipy.spatial.transform import Rotation
 from websockets import ClientProtocol, InvalidStatus, Opcode
@@ -15,6 +19,7 @@ from websockets.uri import parse_uri
 from handcloud import open_stream
 from handcloud.errors import HandcloudError, InputError
 from handcloud.outputs.streams import parse_address
+from handcloud.outputs.streams.osc_socket import OscSocket
 from handcloud.outputs.streams.stream import Stream, Update
 
 PATIENCE = 20
@@ -42,6 +47,28 @@ def udp_stream(scheme):
 
         with open_stream(f"{scheme}://localhost:{receiver.getsockname()[1]}") as stream:
             yield stream, read_until
+
+
+OSC_ARGUMENTS = st.one_of(
+    st.tuples(st.just("i"), st.integers(-(2**31), 2**31 - 1)),
+    st.tuples(st.sampled_from("fd"), st.floats(width=32)),
+    st.tuples(st.just("s"), st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=9)),
+)
+
+
+@given(st.text("abc/", max_size=9), st.lists(OSC_ARGUMENTS, min_size=1, max_size=12))
+def test_a_bundle_has_the_bytes_that_python_osc_gives_it(name, arguments):
+    message, bundle = OscMessageBuilder(f"/{name}"), OscBundleBuilder(IMMEDIATELY)
+    for tag, value in arguments:
+        message.add_arg(value, tag)
+    bundle.add_content(message.build())
+    tags, values = zip(*arguments, strict=True)
+    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        receiver.settimeout(PATIENCE)
+        with closing(OscSocket(parse_address(f"osc://:{receiver.getsockname()[1]}"))) as sender:
+            sender.send_bundles([(f"/{name}", "".join(tags), values)])
+        assert receiver.recv(65536) == bundle.build().dgram
 
 
 def test_osc_rotations_rebuild_the_fingertips():

@@ -1,7 +1,7 @@
 """A table with one row for each hand in each frame."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from handcloud.model.derived.clinical import CLINICAL_NAMES
 from handcloud.model.derived.wrist import WRIST_NAMES
 from handcloud.model.skeleton import JOINT_NAMES
 from handcloud.outputs import writer
-from handcloud.tracking.hand import Hand
-from handcloud.tracking.hand_fields import FIELDS
+from handcloud.tracking.hand_fields import FIELDS, Numbers
 from handcloud.tracking.result import Result
 
 _GROUPS: list[tuple[Sequence[str], dict[str, Sequence[str]]]] = [
@@ -57,6 +56,15 @@ _MEASURES = {
     for name in endings
     for ending in endings[name]
 }
+_VALUES = Numbers(name for _, endings in _GROUPS for name in endings)
+_PLACES = np.concatenate(
+    [
+        np.hstack([np.r_[_VALUES.places[name]].reshape(len(prefixes), -1) for name in endings])
+        for prefixes, endings in _GROUPS
+    ],
+    axis=None,
+)
+"""Of each of `_MEASURES` in `_VALUES`."""
 _NAMES = {"frame": "i8", "time_s": "f8", "hand_id": "i8", "side": "U", "coordinates": "U"}
 _HELD = {"pinching": "pinch", "grabbing": "grab", "pointing": "point"}
 _DOING = dict.fromkeys(_HELD, "?") | {"swiping": "U", "gesture": "U"}
@@ -68,17 +76,28 @@ _NUMBERS = "".join(f",%.{field.decimals or 0}f" for field in _MEASURES.values())
 _ROW = f"%d,%.6f,%d,%s,%s{_NUMBERS},%d,%d,%d,%s,%s\n"
 
 
-def rows_of(result: Result, held: Held) -> Iterator[tuple[Any, ...]]:
-    """The values of `COLUMNS` for each hand. `held` has followed the results before, and now this.
+class Row(NamedTuple):
+    """The values of `COLUMNS`, in four runs."""
+
+    names: tuple[int, float, int, str, str]
+    measures: np.ndarray
+    flags: tuple[bool, ...]
+    words: tuple[str | None, str | None]
+    """The swipe's direction and the gesture."""
+
+
+def rows_of(result: Result, held: Held) -> Iterator[Row]:
+    """One for each hand. `held` has followed the results before, and now this.
 
     A lost hand has no row for the end of its event, so a row says which are under way.
     """
     held.follow(result.events)
     for hand in result.hands:
         names = result.frame, result.time, hand.id, hand.side, hand.coordinates
-        flags = ((hand.id, kind) in held.starts for kind in _HELD.values())
+        flags = tuple((hand.id, kind) in held.starts for kind in _HELD.values())
         swipe = held.starts.get((hand.id, "swipe"))
-        yield *names, *_measures(hand), *flags, swipe and swipe.direction, hand.gesture
+        words = swipe.direction if swipe else None, hand.gesture
+        yield Row(names, _VALUES.of(hand)[_PLACES], flags, words)
 
 
 def _text(words: str | None) -> str:
@@ -89,12 +108,6 @@ def _text(words: str | None) -> str:
     return '"' + guard + words.replace('"', '""') + '"'
 
 
-def _measures(hand: Hand) -> Iterator[float]:
-    for prefixes, endings in _GROUPS:
-        parts = [np.asarray(FIELDS[name].of(hand)).reshape(len(prefixes), -1) for name in endings]
-        yield from np.concatenate(parts, axis=1).ravel().tolist()
-
-
 class Writer(writer.Writer):
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._held = file, Held()
@@ -102,8 +115,11 @@ class Writer(writer.Writer):
         file.flush()
 
     def write_result(self, result: Result, frame: Frame | None = None) -> None:
-        for *row, swipe, gesture in rows_of(result, self._held):
-            self._file.write((_ROW % (*row, swipe or _NONE, _text(gesture))).encode())
+        lines = [
+            _ROW % (*names, *measures.tolist(), *flags, swipe or _NONE, _text(gesture))
+            for names, measures, flags, (swipe, gesture) in rows_of(result, self._held)
+        ]
+        self._file.write("".join(lines).encode())
         self._file.flush()
 
     def close(self) -> None:

@@ -6,11 +6,13 @@ import orjson
 
 from handcloud.core.frame import Frame
 from handcloud.outputs import writer
+from handcloud.tracking.hand_fields import to_json
 from handcloud.tracking.result import Result
 
 
 def result_record(result: Result) -> dict[str, Any]:
-    hands = [hand.to_dict() for hand in result.hands]
+    """For `encode`: lists of numbers are arrays."""
+    hands = [to_json(hand, arrays=True) for hand in result.hands]
     events = [event.to_dict() for event in result.events]
     return {"frame": result.frame, "time": result.time, "hands": hands, "events": events}
 

@@ -1,7 +1,7 @@
 """NumPy arrays with one row for each hand in each frame."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import astuple
 from operator import attrgetter
 from typing import Any, BinaryIO
@@ -39,9 +39,9 @@ _HEADER_BYTES = 32_000
 """A file without hands takes 17 kB, for its names and headers."""
 
 
-def _blanked(values: Iterable[Any]) -> Iterator[Any]:
+def _blanked(values: Iterable[Any]) -> list[Any]:
     """An array of words has no None."""
-    return ("" if value is None else value for value in values)
+    return ["" if value is None else value for value in values]
 
 
 class Writer(writer.Writer):

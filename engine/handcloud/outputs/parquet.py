@@ -1,12 +1,15 @@
 """The table of `csv_table` as Apache Parquet, with a type for each column."""
 
-from typing import Any, BinaryIO
+from itertools import chain
+from typing import BinaryIO
+
+import numpy as np
 
 from handcloud.core.frame import Frame
 from handcloud.errors import InputError, reworded
 from handcloud.interaction.held import Held
 from handcloud.outputs import writer
-from handcloud.outputs.csv_table import COLUMNS, rows_of
+from handcloud.outputs.csv_table import COLUMNS, Row, rows_of
 from handcloud.outputs.disk import Room
 from handcloud.tracking.result import Result
 
@@ -15,7 +18,7 @@ with reworded(InputError, '.parquet needs pip install ".[parquet]"', ImportError
     from pyarrow import parquet
 
 _GROUP_ROWS = 4096
-"""About a minute of two hands, and 30 MB while it waits to be written."""
+"""About a minute of two hands, and 8 MB while it waits to be written."""
 _SCHEMA = pa.schema(
     (name, pa.type_for_alias("bool" if kind == "?" else "string" if "U" in kind else kind))
     for name, kind in COLUMNS.items()
@@ -35,7 +38,7 @@ class Writer(writer.Writer):
         )
         self._for_rows, self._for_footer = Room(file), Room(file)
         self._file = file
-        self._rows: list[tuple[Any, ...]] = []
+        self._rows: list[Row] = []
         self._held = Held()
 
     def write_result(self, result: Result, frame: Frame | None = None) -> None:
@@ -56,5 +59,7 @@ class Writer(writer.Writer):
         self._for_rows.close()
         rows, self._rows = self._rows, []
         if rows:
-            columns = [pa.array(each) for each in zip(*rows, strict=True)]
+            names, measures, flags, words = zip(*rows, strict=True)
+            before, *after = (zip(*each, strict=True) for each in (names, flags, words))
+            columns = list(map(pa.array, chain(before, np.column_stack(measures), *after)))
             self._writer.write_table(pa.table(columns, names=_SCHEMA.names).cast(_SCHEMA))

@@ -1,5 +1,6 @@
 """Rebuilds a `Hand` from the values that a file holds of it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import fields
 from functools import lru_cache
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from handcloud.core.world import WorldFrame
-from handcloud.errors import InputError, reworded
+from handcloud.errors import InputError
 from handcloud.interaction.gestures import check_name
 from handcloud.model.derived.bones import mirror
 from handcloud.model.derived.clinical import ClinicalAngles
@@ -16,7 +17,7 @@ from handcloud.model.derived.gripper import Gripper
 from handcloud.model.derived.openxr import OPENXR_NAMES, OpenXrJoints
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
-from handcloud.model.skeleton import JOINTS, PARENTS, SIDES, pose_skeleton
+from handcloud.model.skeleton import PARENTS, REFERENCE_OFFSETS, SIDES, pose_skeleton
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.hand_fields import FIELDS, Field
 
@@ -34,11 +35,12 @@ _GROUPS: dict[str, Any] = {
     "gripper": Gripper,
 }
 _STORED = {field.name for field in fields(Hand)}
-_OWN_JOINTS = [
-    number
-    for number, name in enumerate(OPENXR_NAMES)
-    if name == "thumb_metacarpal" or not name.endswith(("palm", "metacarpal"))
-]
+_OWN_JOINTS = np.flatnonzero(
+    [
+        name == "thumb_metacarpal" or not name.endswith(("palm", "metacarpal"))
+        for name in OPENXR_NAMES
+    ]
+)
 """The OpenXR joints that are our 21."""
 
 
@@ -53,6 +55,7 @@ def saved_hand(given: Mapping[str, Any]) -> Hand:
     """From the value of each of `FIELDS`, by name."""
     absent = _LATER - given.keys()
     values = {name: _checked(field, given) for name, field in FIELDS.items() if name not in absent}
+    _check_finite(values)
     if values["coordinates"] == "optical":
         values["camera_to_world"], values["world"] = np.eye(4), None
         if "pixels" not in given:
@@ -90,15 +93,32 @@ def _checked(field: Field, given: Mapping[str, Any]) -> Any:
         if given[name] not in _WORDS[name]:
             raise InputError(f"{name} must be {' or '.join(_WORDS[name])}, not {given[name]!r:.40}")
         return str(given[name])
-    kind = "whole" if field.dtype == "i8" else "finite"
-    expected = "×".join(map(str, field.shape)) + " numbers" if field.shape else f"a {kind} number"
-    with reworded(InputError, f"{name} must be {expected}", TypeError, ValueError):
+    try:
         array = np.array(given[name], float)
-    unusable = np.isinf(array) if name in _OPTIONAL else ~np.isfinite(array)
-    if array.shape != field.shape or unusable.any() or (kind == "whole" and array % 1):
-        raise InputError(f"{name} must be {expected}")
-    array = array.astype(field.dtype) if field.decimals is None else array
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{_expected(field)}: {error}") from error
+    if array.shape != field.shape:
+        raise InputError(_expected(field))
+    if field.decimals is None:
+        if not all(map(math.isfinite, array.flat)) or (field.dtype == "i8" and array % 1):
+            raise InputError(_expected(field))
+        array = array.astype(field.dtype)
     return array if field.shape else array.item()
+
+
+def _check_finite(values: Mapping[str, Any]) -> None:
+    """All floats are looked at together, and one by one only to name a fault."""
+    floats = [name for name in values if FIELDS[name].decimals is not None]
+    if not np.isfinite(np.concatenate([values[name] for name in floats], axis=None)).all():
+        for name in floats:
+            if np.any(np.isinf(values[name]) if name in _OPTIONAL else ~np.isfinite(values[name])):
+                raise InputError(_expected(FIELDS[name]))
+
+
+def _expected(field: Field) -> str:
+    if field.shape:
+        return f"{field.name} must be {'×'.join(map(str, field.shape))} numbers"
+    return f"{field.name} must be a {'whole' if field.dtype == 'i8' else 'finite'} number"
 
 
 @lru_cache
@@ -112,8 +132,8 @@ def _pose_and_shape(values: Mapping[str, Any]) -> tuple[HandPose, HandShape]:
 
     joints, angles = values["joints"], values["angles"]
     rotation = Rotation.from_quat(values["palm_xyzw"]).as_matrix() * mirror(values["side"])
-    frames = rotation @ pose_skeleton(np.zeros((JOINTS, 3)), angles)[1]
-    offsets = np.einsum("jik,ji->jk", frames[PARENTS], joints - joints[PARENTS])
+    frames = pose_skeleton(REFERENCE_OFFSETS, angles)[1].take(PARENTS, axis=0)
+    offsets = np.einsum("jik,ji->jk", frames, (joints - joints.take(PARENTS, axis=0)) @ rotation)
     radii = values["openxr.radii"][_OWN_JOINTS]
     if not (offsets[1:].any(axis=1).all() and radii.min() > 0):
         raise InputError("a hand has a bone without length or girth")

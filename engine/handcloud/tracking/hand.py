@@ -18,11 +18,13 @@ from handcloud.model.derived.retargeting import retargeting_points
 from handcloud.model.derived.wrist import Bend, forearm_of, wrist_angles
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
+from handcloud.model.skeleton import JOINTS
 from handcloud.perception.mixture import Mixture
 from handcloud.tracking.detail import Detail
 from handcloud.tracking.hand_fields import to_json
 
 MAX_SAMPLES = 1_000_000
+_IDENTITY = np.eye(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,7 @@ class Hand:
     @cached_property
     def camera_to_world(self) -> np.ndarray:
         """(4, 4) from the optical frame to its coordinates, metres; NaN if its file did not say."""
-        return np.eye(4) if self.world is None else self.world.camera_to_world.copy()
+        return (_IDENTITY if self.world is None else self.world.camera_to_world).copy()
 
     @property
     def angles(self) -> np.ndarray:
@@ -150,7 +152,7 @@ class Hand:
     @cached_property
     def box(self) -> np.ndarray:
         """(4,) left, top, right and bottom of the joints in the frame, pixels."""
-        return np.concatenate([self.pixels.min(axis=0), self.pixels.max(axis=0)])
+        return np.sort(self.pixels, axis=0)[:: JOINTS - 1].ravel()
 
     @property
     def mixture(self) -> Mixture:
@@ -183,7 +185,7 @@ class Hand:
         """The same hand in a world frame, or with None in the optical frame."""
         if world is self.world:
             return self
-        old, new = (each.camera_to_world if each else np.eye(4) for each in (self.world, world))
+        old, new = (each.camera_to_world if each else _IDENTITY for each in (self.world, world))
         if np.isnan(old).any():
             raise InputError(
                 "the hand is in a world frame that its file does not state, so it cannot be moved"

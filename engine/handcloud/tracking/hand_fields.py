@@ -1,6 +1,8 @@
 """The one list of what a hand holds in files and streams, and its form in JSON."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -68,21 +70,72 @@ FIELDS = {
 }
 
 
-def to_json(hand: object) -> dict[str, Any]:
-    """Every field as plain values, nested as `[attribute][key][part]` where it has those."""
+class Numbers:
+    """Reads the values of some of `FIELDS` as one flat array, far faster than one by one."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.fields = [FIELDS[name] for name in names]
+        self._values = attrgetter(*(field.name for field in self.fields))
+        self.places: dict[str, slice] = {}
+        """Where each field lies in the array."""
+        end = 0
+        for field in self.fields:
+            start, end = end, end + math.prod(field.shape)
+            self.places[field.name] = slice(start, end)
+
+    def of(self, hand: object) -> np.ndarray:
+        """(n,) float64, in the order of the names. A flag is 0 or 1."""
+        return np.concatenate(self._values(hand), axis=None, dtype=float)
+
+
+_FLOATS = Numbers(name for name, field in FIELDS.items() if field.decimals is not None)
+_SCALES = np.concatenate(
+    [np.full(f.shape, 10.0 ** (f.decimals or 0)) for f in _FLOATS.fields], None
+)
+_AS_FIELDS = np.dtype([(field.name, float, field.shape) for field in _FLOATS.fields])
+_OTHERS = [name for name, field in FIELDS.items() if field.decimals is None]
+_others = attrgetter(*_OTHERS)
+_ORDER = [*_FLOATS.places, *_OTHERS]
+
+
+class _Attribute(NamedTuple):
+    name: str
+    keys: tuple[str, ...]
+    parts: dict[str, int]
+    """The place in `_ORDER` of each of its fields, by what follows the dot."""
+
+
+def _attributes() -> Iterator[_Attribute]:
+    for name, (*fields,) in groupby(FIELDS.values(), lambda field: field.name.partition(".")[0]):
+        parts = {field.name.partition(".")[2]: _ORDER.index(field.name) for field in fields}
+        yield _Attribute(name, fields[0].keys, parts)
+
+
+_ATTRIBUTES = list(_attributes())
+_SHAPED = [at for at, name in enumerate(_ORDER) if FIELDS[name].shape]
+_KEYED = [at for at, name in enumerate(_ORDER) if FIELDS[name].keys]
+
+
+def to_json(hand: object, arrays: bool = False) -> dict[str, Any]:
+    """Every field as plain values, nested as `[attribute][key][part]` where it has those.
+
+    With `arrays`, lists of numbers stay arrays, which orjson writes alike and faster.
+    """
+    rounded = np.rint(_FLOATS.of(hand) * _SCALES) / _SCALES
+    values = [*rounded.view(_AS_FIELDS).item(), *_others(hand)]
+    for at in _KEYED if arrays else _SHAPED:
+        values[at] = np.asarray(values[at]).tolist()
     record: dict[str, Any] = {}
-    for field in FIELDS.values():
-        array = np.asarray(field.of(hand))
-        value = (array if field.decimals is None else array.round(field.decimals)).tolist()
-        attribute, _, part = field.name.partition(".")
-        if part and field.keys:
-            entries = record.setdefault(attribute, {})
-            for key, each in zip(field.keys, value, strict=True):
-                entries.setdefault(key, {})[part] = each
-        elif part:
-            record.setdefault(attribute, {})[part] = value
+    for name, keys, parts in _ATTRIBUTES:
+        if "" in parts:
+            value = values[parts[""]]
+            record[name] = dict(zip(keys, value, strict=True)) if keys else value
+        elif keys:  # the three parts of `ClinicalAngles`
+            a, b, c = parts
+            rows = zip(keys, values[parts[a]], values[parts[b]], values[parts[c]], strict=True)
+            record[name] = {key: {a: x, b: y, c: z} for key, x, y, z in rows}
         else:
-            record[attribute] = dict(zip(field.keys, value, strict=True)) if field.keys else value
+            record[name] = {part: values[at] for part, at in parts.items()}
     return record
 
 

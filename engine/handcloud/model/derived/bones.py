@@ -1,10 +1,13 @@
 """A rotation for each bone."""
 
+import math
+
 import numpy as np
 
+from handcloud.jit import kernel
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
-from handcloud.model.skeleton import pose_skeleton
+from handcloud.model.skeleton import JOINTS, pose_skeleton
 
 
 def mirror(side: str) -> np.ndarray:
@@ -12,16 +15,52 @@ def mirror(side: str) -> np.ndarray:
     return np.array([1.0 if side == "right" else -1.0, 1.0, 1.0])
 
 
+_LEFT = np.tile(mirror("left"), (JOINTS, 3, 1))
+
+
 def bone_rotations(pose: HandPose, shape: HandShape, side: str) -> np.ndarray:
     """(21, 3, 3) from the bone that starts at each joint to the frame of the pose.
 
     On both hands y runs along the bone, z out of its back, and x is y × z.
     """
-    return pose.rotation @ pose_skeleton(shape.offsets, pose.angles)[1] * mirror(side)
+    frames = pose.rotation @ pose_skeleton(shape.offsets, pose.angles)[1]
+    return frames if side == "right" else frames * _LEFT
 
 
+@kernel
+def square_up(frame: np.ndarray, axis: int) -> None:
+    """Makes a (3, 3) frame a rotation in place, from its `axis` and a hint of the next one."""
+    for row in range(3):
+        frame[row, (axis + 1) % 3] += 1e-9 * (row + 1)  # or a hint along the axis gives none
+    for step in range(3):  # the axis, the one before it, and then the hinted one
+        column, squares = (axis + 3 - step) % 3, 0.0
+        a, b = (column + 1) % 3, (column + 2) % 3
+        for row in range(3):
+            if step:
+                i, j = (row + 1) % 3, (row + 2) % 3
+                frame[row, column] = frame[i, a] * frame[j, b] - frame[j, a] * frame[i, b]
+            squares += frame[row, column] * frame[row, column]
+        for row in range(3):
+            frame[row, column] /= math.sqrt(squares) + 1e-12
+
+
+@kernel
 def as_xyzw(rotations: np.ndarray) -> np.ndarray:
     """(n, 4) unit quaternions with w >= 0, from (n, 3, 3) rotations."""
-    from scipy.spatial.transform import Rotation  # slow to import
-
-    return Rotation.from_matrix(rotations, assume_valid=True).as_quat(canonical=True)
+    xyzw = np.empty((len(rotations), 4))
+    for n in range(len(rotations)):
+        r, q = rotations[n], xyzw[n]
+        trace = r[0, 0] + r[1, 1] + r[2, 2]
+        # Shepperd's method: the quaternion times its largest part, which loses no digits.
+        q[0], q[1], q[2], q[3] = r[2, 1] - r[1, 2], r[0, 2] - r[2, 0], r[1, 0] - r[0, 1], 1 + trace
+        largest = trace
+        for i in range(3):
+            if r[i, i] > largest:
+                j, k, largest = (i + 1) % 3, (i + 2) % 3, r[i, i]
+                q[i], q[j], q[k] = 1 - trace + 2 * largest, r[j, i] + r[i, j], r[k, i] + r[i, k]
+                q[3] = r[k, j] - r[j, k]
+        length = math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+        length = -length if q[3] < 0 else length
+        for i in range(4):
+            q[i] /= length
+    return xyzw

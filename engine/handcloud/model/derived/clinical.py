@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from handcloud.jit import kernel
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLE_LIMITS, ANGLE_PIVOTS, FINGERS
 
@@ -23,7 +24,6 @@ CLINICAL_NAMES = (
 """Four for each finger, in step with the first 20 of `ANGLE_NAMES`."""
 _COUNT = len(CLINICAL_NAMES)
 DIPS = np.array([CLINICAL_NAMES.index(f"{finger}_dip_flexion") for finger in FINGERS[1:]])
-_PIVOTS = ANGLE_PIVOTS[:_COUNT]
 _SIGNS = np.array(
     [-1 if name in ("ring_mcp_abduction", "little_mcp_abduction") else 1 for name in CLINICAL_NAMES]
 )
@@ -59,19 +59,36 @@ def clinical_angles(
 
     `outlined` says of each of the four fingers whether its outline gave the DIP angle.
     """
-    sway = np.hypot(sigma[_PIVOTS], sigma[_PIVOTS + 1]) / shape.offsets[_PIVOTS + 1, 1]
-    doubt = _ERROR_SHARES * sway
-    seen = np.minimum(visibility[_PIVOTS], visibility[_PIVOTS + 1]) > 0.5
-    seen[DIPS] &= outlined
-    doubt[DIPS] = np.where(seen[DIPS], _DIP_SIGMAS[0], np.hypot(doubt[DIPS], _DIP_SIGMAS[1]))
-    return ClinicalAngles(
-        clinical_degrees(angles), np.degrees(np.minimum(doubt, WIDEST_SIGMA)), seen
-    )
+    sigma_degrees, seen = np.empty(_COUNT), np.empty(_COUNT, bool)
+    _judge(shape.offsets, sigma, visibility, np.array(outlined), sigma_degrees, seen)
+    return ClinicalAngles(clinical_degrees(angles), sigma_degrees, seen)
+
+
+@kernel
+def _judge(
+    offsets: np.ndarray,
+    sigma: np.ndarray,
+    visibility: np.ndarray,
+    outlined: np.ndarray,
+    sigma_degrees: np.ndarray,
+    seen: np.ndarray,
+) -> None:
+    """Fills the last two, which are those of `ClinicalAngles`."""
+    for angle in range(_COUNT):
+        near, far = ANGLE_PIVOTS[angle], ANGLE_PIVOTS[angle] + 1
+        doubt = _ERROR_SHARES[angle] * math.hypot(sigma[near], sigma[far]) / offsets[far, 1]
+        seen[angle] = visibility[near] > 0.5 and visibility[far] > 0.5
+        finger = angle // 4 - 1
+        if finger >= 0 and angle == DIPS[finger]:
+            seen[angle] = seen[angle] and outlined[finger]
+            doubt = _DIP_SIGMAS[0] if seen[angle] else math.hypot(doubt, _DIP_SIGMAS[1])
+        widest = WIDEST_SIGMA[angle]
+        sigma_degrees[angle] = math.degrees(widest if doubt > widest else doubt)
 
 
 def clinical_degrees(angles: np.ndarray) -> np.ndarray:
     """(20,) from the model's (21,) radians."""
     radians = angles[:_COUNT] * _SIGNS
-    flexion, spread = angles[:2]
+    flexion, spread = angles[:2].tolist()
     radians[1] = math.atan2(math.sin(spread), math.cos(spread) * math.cos(flexion))
     return np.degrees(radians)

@@ -38,10 +38,15 @@ def pinch_strength(joints: np.ndarray, angles: np.ndarray, shape: HandShape) -> 
 
     In a fist the thumb lies on a finger that is tucked away, which its (21,) radians tell.
     """
-    free = np.interp(tuck(finger_curls(angles)), TUCKED_DEGREES, (1, 0))
-    return float(free * np.interp(pinch_gap(joints, shape), _PINCH_GAPS, (1, 0)))
+    free = 1 - _ramp(tuck(finger_curls(angles)), *TUCKED_DEGREES)
+    return free * (1 - _ramp(pinch_gap(joints, shape), *_PINCH_GAPS))
 
 
 def grab_strength(angles: np.ndarray) -> float:
     """From 0 for a flat hand to 1 for a fist, for the model's (21,) angles in radians."""
-    return float(np.interp(sum(finger_curls(angles)) / 4, _GRAB_DEGREES, (0, 1)))
+    return _ramp(sum(finger_curls(angles)) / 4, *_GRAB_DEGREES)
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, and 1 from `high` on."""
+    return min(max((value - low) / (high - low), 0.0), 1.0)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.geometry import Y, frame_along
-from handcloud.model.derived.bones import as_xyzw
+from handcloud.geometry import Y, Z
+from handcloud.model.derived.bones import as_xyzw, square_up
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import JOINT_NAMES
 
@@ -32,10 +32,13 @@ class Gripper(NamedTuple):
 
 def gripper_of(joints: np.ndarray, shape: HandShape) -> Gripper:
     """For (21, 3) joints in metres."""
-    position, jaws = (joints[_THUMB] + joints[_INDEX]) / 2, joints[_INDEX] - joints[_THUMB]
-    gap = math.hypot(*jaws)
-    closeness = max(1 - gap / (_CLEAR_GAP * shape.size), 0)
-    jaws += closeness * (joints[_INDEX_BASE] - joints[_THUMB_BASE])
-    rotation = frame_along(Y, jaws, position - joints[0])
-    opening = max(gap - shape.radii[_THUMB] - shape.radii[_INDEX], 0.0)
-    return Gripper(position, as_xyzw(rotation[None])[0], float(opening))
+    wrist, thumb, index = joints[0], joints[_THUMB], joints[_INDEX]
+    position, frames = (thumb + index) * 0.5, np.empty((1, 3, 3))
+    jaws = index - thumb
+    gap = math.hypot(*jaws.tolist())
+    if (closeness := 1 - gap / (_CLEAR_GAP * shape.size)) > 0:
+        jaws += closeness * (joints[_INDEX_BASE] - joints[_THUMB_BASE])
+    frames[0, :, Y], frames[0, :, Z] = jaws, position - wrist
+    square_up(frames[0], Y)
+    opening = max(gap - shape.radii.item(_THUMB) - shape.radii.item(_INDEX), 0.0)
+    return Gripper(position, as_xyzw(frames)[0], opening)

@@ -1,12 +1,13 @@
 """The 26 joints of OpenXR's XR_EXT_hand_tracking."""
 
-from functools import lru_cache
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.geometry import Y, frame_along
-from handcloud.model.derived.bones import as_xyzw, mirror
+from handcloud.geometry import X, Z, turn
+from handcloud.jit import kernel
+from handcloud.model.derived.bones import as_xyzw
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import FINGERS, KNUCKLES
 
@@ -21,10 +22,9 @@ OPENXR_NAMES = (
     ),
 )
 _SAME_JOINT = np.array([0, 0, 1, 2, 3, 4, *(KNUCKLES[:, None] + (0, 0, 1, 2, 3)).ravel()])
-_METACARPALS = np.array([6, 11, 16, 21])
-_METACARPAL_START = np.array([0.45, 0.27, 0.27])
+_PALM, _MIDDLE_METACARPAL = 0, 11
+_METACARPAL_START = (0.45, 0.27, 0.27)
 """Shares of the knuckle's place in the hand frame. The model has no such joints of its own."""
-_OPENXR_TO_BONE = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
 class OpenXrJoints(NamedTuple):
@@ -42,21 +42,39 @@ def openxr_joints(
     joints: np.ndarray, bones: np.ndarray, shape: HandShape, side: str
 ) -> OpenXrJoints:
     """From (21, 3) joints in metres and their (21, 3, 3) bone rotations."""
-    positions, frames, radii = joints[_SAME_JOINT], bones[_SAME_JOINT], shape.radii[_SAME_JOINT]
-    starts, turns = _metacarpals(shape, side)
-    positions[_METACARPALS], frames[_METACARPALS] = (
-        joints[0] + starts @ bones[0].T,
-        bones[0] @ turns,
-    )
-    radii[_METACARPALS] += (1 - _METACARPAL_START[1]) * (shape.radii[0] - radii[_METACARPALS])
-    positions[0], frames[0] = positions[11:13].mean(axis=0), frames[11]
-    radii[0] = radii[11:13].mean()
-    return OpenXrJoints(positions, as_xyzw(frames @ _OPENXR_TO_BONE), radii)
+    positions, frames = joints.take(_SAME_JOINT, axis=0), bones.take(_SAME_JOINT, axis=0)
+    radii = shape.radii[_SAME_JOINT]
+    _complete(positions, frames, radii, shape.offsets, 1.0 if side == "right" else -1.0)
+    return OpenXrJoints(positions, as_xyzw(frames), radii)
 
 
-@lru_cache
-def _metacarpals(shape: HandShape, side: str) -> tuple[np.ndarray, np.ndarray]:
-    """(4, 3) starts in metres and (4, 3, 3) rotations, in the palm's frame."""
-    knuckles = shape.offsets[KNUCKLES] * mirror(side)
-    starts, back = knuckles * _METACARPAL_START, np.array([0, 0, 1.0])
-    return starts, np.array([frame_along(Y, bone, back) for bone in knuckles - starts])
+@kernel
+def _complete(
+    positions: np.ndarray, frames: np.ndarray, radii: np.ndarray, offsets: np.ndarray, sign: float
+) -> None:
+    """Fills in the metacarpals and the palm, and gives all frames OpenXR's axes.
+
+    The three arrays come with the values of `_SAME_JOINT`. `sign` is -1 for a left hand.
+    """
+    wrist, (start_x, start_y, start_z) = frames[1], _METACARPAL_START
+    for finger in range(4):
+        at, knuckle = 6 + 5 * finger, offsets[5 + 4 * finger]
+        x, y, z = sign * knuckle[0], knuckle[1], knuckle[2]
+        for row in range(3):
+            start = wrist[row, 0] * x * start_x + wrist[row, 1] * y * start_y
+            positions[at, row] = positions[1, row] + start + wrist[row, 2] * z * start_z
+            for k in range(3):
+                frames[at, row, k] = wrist[row, k]
+        x, y, z = x * (1 - start_x), y * (1 - start_y), z * (1 - start_z)
+        turn(frames[at], Z, math.atan2(-x, y))
+        turn(frames[at], X, math.atan2(z, math.sqrt(x * x + y * y)))
+        radii[at] += (1 - start_y) * (radii[1] - radii[at])
+    at = _MIDDLE_METACARPAL
+    radii[_PALM] = (radii[at] + radii[at + 1]) / 2
+    for row in range(3):
+        positions[_PALM, row] = (positions[at, row] + positions[at + 1, row]) / 2
+        for k in range(3):
+            frames[_PALM, row, k] = frames[at, row, k]
+        for joint in range(len(frames)):
+            axes = frames[joint, row]
+            axes[1], axes[2] = axes[2], -axes[1]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from handcloud.geometry import Z, cross, frame_along
+from handcloud.geometry import X, Z, cross
+from handcloud.model.derived.bones import square_up
 
 
 def retargeting_points(joints: np.ndarray, side: str) -> np.ndarray:
@@ -11,6 +12,9 @@ def retargeting_points(joints: np.ndarray, side: str) -> np.ndarray:
     z points at the middle knuckle and x out of the palm, so that the index knuckle lies towards
     +y on a right hand and -y on a left one.
     """
-    points = joints - joints[0]
-    towards_y = points[5] if side == "right" else -points[5]
-    return points @ frame_along(Z, points[9], cross(towards_y, points[9]))
+    points, frame = joints - joints[0], np.empty((3, 3))
+    index, middle = points[5], points[9]
+    frame[:, Z] = middle
+    frame[:, X] = cross(index, middle) if side == "right" else cross(middle, index)
+    square_up(frame, Z)
+    return points.dot(frame)

@@ -34,5 +34,5 @@ def forearm_of(bend: Bend) -> np.ndarray:
 
 def wrist_angles(bend: Bend | None) -> ClinicalAngles:
     """Each part is (2,). Without a forearm they are 0, and not seen."""
-    sigma = _SIGMA_DEGREES if bend else _UNSEEN_SIGMA_DEGREES
-    return ClinicalAngles(np.degrees(bend or (0.0, 0.0)), np.array(sigma), np.full(2, bool(bend)))
+    sigma, seen = _SIGMA_DEGREES if bend else _UNSEEN_SIGMA_DEGREES, [bool(bend)] * 2
+    return ClinicalAngles(np.degrees(bend or (0.0, 0.0)), np.array(sigma), np.array(seen))

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from handcloud.outputs.streams.osc_channels import Channels
 from handcloud.outputs.streams.osc_socket import Message, OscSocket
 from handcloud.outputs.streams.stream import Address, Update
 from handcloud.tracking.hand import Hand
-from handcloud.tracking.hand_fields import FIELDS
+from handcloud.tracking.hand_fields import Numbers
 from handcloud.tracking.result import KINDS, Event
 
 _ADDRESSES = {
@@ -19,6 +17,7 @@ _ADDRESSES = {
     "angles": ["clinical.degrees"],
 }
 """The fields that each message holds."""
+_VALUES = Numbers(name for names in _ADDRESSES.values() for name in names)
 
 
 class Sender(OscSocket):
@@ -64,6 +63,7 @@ def _messages(hand: Hand, channel: str, held: Sequence[Event]) -> Iterator[Messa
     flags = (int(kind in kinds) for kind in KINDS)
     yield f"/handcloud/{channel}/held", "i" + "i" * len(KINDS), (hand.id, *flags)
     yield f"/handcloud/{channel}/gesture", "is", (hand.id, hand.gesture or "")
+    numbers, places = _VALUES.of(hand).tolist(), _VALUES.places
     for name, fields in _ADDRESSES.items():
-        values = [value for each in fields for value in np.ravel(FIELDS[each].of(hand)).tolist()]
+        values = numbers[places[fields[0]].start : places[fields[-1]].stop]
         yield f"/handcloud/{channel}/{name}", "i" + "f" * len(values), (hand.id, *values)

@@ -6,7 +6,7 @@ import numpy as np
 
 from handcloud.interaction.held import Held
 from handcloud.model.skeleton import BASES, FINGERS, SIDES
-from handcloud.outputs.avatar import avatar_pose, rest_pose
+from handcloud.outputs.avatar import avatar_pose, rest_wrist
 from handcloud.outputs.pair import Pair
 from handcloud.outputs.streams.osc_socket import Message, OscSocket
 from handcloud.outputs.streams.stream import Address, Update
@@ -14,10 +14,12 @@ from handcloud.tracking.hand import Hand
 
 _BONES = {"Hand": 0} | {
     f"{finger.title()}{part}": base + step
-    for finger, base in zip(FINGERS, BASES, strict=True)
+    for finger, base in zip(FINGERS, BASES.tolist(), strict=True)
     for step, part in enumerate(("Proximal", "Intermediate", "Distal"))
 }
 """Unity's names, with the joint at which each bone starts."""
+_TO_UNITY = np.array([-1.0, 1, 1, 1, -1, -1, 1])
+"""For an offset and a quaternion. Unity's axes are the stage's with x reversed."""
 _LOADED, _CALIBRATED, _NORMAL_MODE = 1, 3, 0
 CAMERA_HEIGHT = 1.2
 """Metres above the avatar's floor, without a world frame: that of an adult's chest."""
@@ -71,12 +73,11 @@ class Sender(OscSocket):
 
 def _bones(hand: Hand, origin: np.ndarray) -> Iterator[Message]:
     pose = avatar_pose(hand)
-    # Unity's axes are the stage's with x reversed.
-    offsets, xyzw = pose.offsets * (-1, 1, 1), pose.xyzw * (1, -1, -1, 1)
-    wrist = origin + offsets[0]
-    yield "/VMC/Ext/Tra/Pos", "sfffffff", (f"handcloud_{hand.side}", *wrist, *xyzw[0])
+    places = (np.hstack(pose) * _TO_UNITY).tolist()
+    wrist = origin + places[0][:3]
+    yield "/VMC/Ext/Tra/Pos", "sfffffff", (f"handcloud_{hand.side}", *wrist, *places[0][3:])
     # A receiver hangs the hand's bone on its own forearm.
-    offsets[0] = rest_pose(hand.shape, hand.side).offsets[0] * (-1, 1, 1)
+    places[0][:3] = rest_wrist(hand.side) * _TO_UNITY[:3]
+    side = hand.side.title()
     for name, joint in _BONES.items():
-        bone = hand.side.title() + name
-        yield "/VMC/Ext/Bone/Pos", "sfffffff", (bone, *offsets[joint], *xyzw[joint])
+        yield "/VMC/Ext/Bone/Pos", "sfffffff", (side + name, *places[joint])

@@ -19,6 +19,7 @@ from websockets.asyncio.server import Server, ServerConnection, broadcast, serve
 from handcloud.interaction.held import Held
 from handcloud.outputs.jsonl import encode
 from handcloud.outputs.streams.stream import Address, Update
+from handcloud.tracking.hand_fields import to_json
 from handcloud.tracking.result import Event
 
 PULL_PATH = "/pull"
@@ -61,7 +62,7 @@ class Sender:
         self._server = asyncio.run_coroutine_threadsafe(starting, self._loop).result()
 
     def send(self, update: Update) -> None:
-        asyncio.run_coroutine_threadsafe(self._offer(update), self._loop).result()
+        self._loop.call_soon_threadsafe(self._offer, update)
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
@@ -81,7 +82,7 @@ class Sender:
             logger=_LOG,
         )
 
-    async def _offer(self, update: Update) -> None:
+    def _offer(self, update: Update) -> None:
         self._newest, self._record = update, None
         for mailbox in self._mailboxes.values():
             mailbox.events += update.events
@@ -152,6 +153,6 @@ def _as_record(update: Update) -> dict[str, Any]:
         "frame": update.index,
         "time": update.time,
         "unix_time": update.unix_time,
-        "hands": [hand.to_dict() for hand in update.hands],
+        "hands": [to_json(hand, arrays=True) for hand in update.hands],
         "lost": [{"id": id_, "side": side} for id_, side in update.lost],
     }
