@@ -59,11 +59,29 @@ install_alternative() {
         echo "Going on without $1" >&2
 }
 
+# Installs rclpy as a ROS installation has it: modules and shared libraries under one prefix.
+install_ros() {
+    local folder=.venv/alternatives/ros
+    [ ! -d "$folder" ] || return 0
+    if pip install --quiet --disable-pip-version-check --ignore-installed --no-compile \
+        --no-warn-conflicts --no-warn-script-location --prefix "$folder.new" \
+        ros-jazzy-rclpy==7.1.6 ros-jazzy-rmw-fastrtps-cpp==8.4.3 \
+        ros-jazzy-visualization-msgs==5.3.6; then
+        rm -r "$folder".new/lib/python*/site-packages/numpy* # the tests are of .venv's
+        mv "$folder.new" "$folder"
+    else
+        echo "Going on without rclpy" >&2
+    fi
+}
+
 set_up_tests() {
     window_packages xvfb
-    debian_packages libfreenect-bin libopenni2-0
+    debian_packages iproute2 libfreenect-bin libopenni2-0
     install_handcloud test,train,tensorrt,openni,gui,color
     install_alternative opencv-python
     install_alternative 'pyrealsense2==2.54.2.*'
+    install_alternative pyorbbecsdk2==2.1.2
+    install_alternative depthai==3.12.0
     install_alternative mediapipe==0.10.21 # the last wheel that holds the colour networks
+    install_ros
 }

@@ -46,7 +46,7 @@ def add_source_arguments(
     add = parser.add_argument_group("cameras").add_argument
     add("--resolution", type=resolution, metavar="WxH", help="depth mode, such as 848x480")
     add("--visual-preset", metavar="NAME", help="RealSense preset, such as high-accuracy")
-    add("--emitter", action=argparse.BooleanOptionalAction, help="RealSense pattern projector")
+    add("--emitter", action=argparse.BooleanOptionalAction, help="the pattern projector")
 
 
 def join_sources(args: argparse.Namespace) -> None:

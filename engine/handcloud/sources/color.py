@@ -117,19 +117,21 @@ def nearest(times: "array[float]", time: float) -> int | None:
 class LiveColor:
     """A camera's colour: each frame gets the newest picture, as depth never waits for one."""
 
-    def __init__(self, lens: ColorLens, name: str) -> None:
-        self._lens, self._name = lens, name
+    def __init__(self, lens: ColorLens | None, name: str) -> None:
+        self.lens, self._name = lens, name
+        """Where only the pictures tell the lens, it is set before the first `put`."""
         self._newest: tuple[np.ndarray, float] | None = None
         self._silent_since: float | None = None
 
     def put(self, picture: np.ndarray, time: float) -> None:
         """A raw (height, width, 3) picture, which is copied, and its time on the depth's clock."""
-        self._newest = self._lens.undistorted(np.array(picture)), time
+        assert self.lens
+        self._newest = self.lens.undistorted(np.array(picture)), time
 
     def added_to(self, frame: Frame) -> Frame:
-        if self._newest and abs(self._newest[1] - frame.time) <= MOST_OFFSET_SECONDS:
+        if self.lens and self._newest and abs(self._newest[1] - frame.time) <= MOST_OFFSET_SECONDS:
             self._silent_since = None
-            return self._lens.added_to(frame, *self._newest)
+            return self.lens.added_to(frame, *self._newest)
         if self._silent_since is None:
             self._silent_since = frame.time
         elif frame.time - self._silent_since > SILENCE_SECONDS:

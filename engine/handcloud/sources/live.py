@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -33,6 +33,8 @@ class Device(ABC):
     """What finds this camera again after it is unplugged, such as its serial number."""
     mirrored = False
     """Whether it gives mirror images."""
+    details: Mapping[str, str] = {}
+    """For `handcloud doctor --report`: model, firmware, modes. Nothing that identifies one unit."""
 
     @staticmethod
     @abstractmethod
@@ -44,7 +46,8 @@ class Device(ABC):
         """The next frame, on the camera's own clock, or None within `POLL_SECONDS`."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Releases the camera, which may be unplugged by now."""
 
 
 class LiveSource(Source):
@@ -55,6 +58,8 @@ class LiveSource(Source):
     """
 
     live = True
+    details: Mapping[str, str] = {}
+    """What the camera says of itself, such as its model and modes."""
 
     def __init__(
         self, connect: Callable[[str], Device], address: str, name: str, mirrored: bool = False
@@ -121,7 +126,9 @@ class LiveSource(Source):
 
     def _capture(self, address: str) -> None:
         try:
-            device: Device | None = self._connect(address)
+            first = self._connect(address)
+            self.details = first.details
+            device: Device | None = first
             with self._changed:
                 self._deadline = time.monotonic() + START_SECONDS
                 self._changed.notify_all()

@@ -1,6 +1,7 @@
 """Turns a SOURCE such as `realsense` or `take1.mcap` into an open source.
 
-A new camera or file type is one module and one line here. Modules load on first use.
+A new camera or file type is one module and one line here. Modules load on first use, and
+other packages' plug-ins only for a name that is unknown here.
 """
 
 import inspect
@@ -11,7 +12,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from handcloud.errors import CameraError, InputError
+from handcloud.errors import CameraError, InputError, reworded
 from handcloud.sources.base import Source
 from handcloud.sources.clip import Clip
 from handcloud.sources.color import no_color
@@ -19,6 +20,7 @@ from handcloud.sources.files.picture_files import PICTURE_FILES
 from handcloud.sources.files.picture_folder import is_wildcard
 from handcloud.sources.intrinsics import Cropped, Intrinsics
 from handcloud.sources.live import LiveSource
+from handcloud.sources.plugins import load_plugin, plugin_cameras, plugin_extensions
 
 CAMERAS = {
     "realsense": "cameras.realsense:RealSense",
@@ -26,11 +28,15 @@ CAMERAS = {
     "kinect2": "cameras.kinect2:Kinect2",
     "azure-kinect": "cameras.azure_kinect:AzureKinect",
     "openni": "cameras.openni:OpenNI",
+    "orbbec": "cameras.orbbec:Orbbec",
+    "oak": "cameras.oak:Oak",
+    "ros2": "ros2.camera:RosCamera",
 }
 FILES = {
     **dict.fromkeys((".mcap", ".bag", ".db3"), "files.bag_reader:open_bag_reader"),
     ".mkv": "files.azure_mkv:AzureMkvReader",
     ".oni": "files.oni:OniReader",
+    ".r3d": "files.record3d:Record3dReader",
     **dict.fromkeys(PICTURE_FILES, "files.pictures:PictureReader"),
 }
 _RANGES = {"fps": (0.1, 500), "depth_unit": (1e-9, 1000)}
@@ -58,7 +64,7 @@ class SourceOptions(TypedDict, total=False):
     visual_preset: str | None
     """A RealSense visual preset, such as "high-accuracy"."""
     emitter: bool | None
-    """Whether a RealSense projects its pattern."""
+    """Whether a stereo camera projects its pattern."""
     seed: int | None
     """The simulated camera's random seed."""
 
@@ -66,7 +72,8 @@ class SourceOptions(TypedDict, total=False):
 def open_source(
     spec: str | os.PathLike[str], *, mirrored: bool = False, **options: Unpack[SourceOptions]
 ) -> Source:
-    """Opens `realsense[:SERIAL]`, `kinect`, `kinect2`, `azure-kinect`, `openni`,
+    """Opens `realsense[:SERIAL]`, `kinect`, `kinect2`, `azure-kinect`, `openni`, `orbbec`, `oak`,
+    a camera that a plug-in adds,
     `simulated[:SCENE]`, a folder, a file, or pictures such as `take1/*_left.png`.
 
     `mirrored` declares that the pictures are mirror images; they are flipped on the way in.
@@ -104,6 +111,8 @@ def _open(spec: str | os.PathLike[str], mirrored: bool, options: SourceOptions) 
         entry = "simulated:SimulatedRigReader" if is_rig(detail) else "simulated:SimulatedReader"
         return Clip(_bind(entry, name, options)(detail), name, mirrored)
     path = Path(os.path.expanduser(name))
+    if kind and not path.exists() and kind in plugin_cameras():
+        return LiveSource(_bind(kind, name, options), detail, name, mirrored)
     entry = _reader_for(path)
     fps = None if _takes(entry, "fps") else options.pop("fps", None)
     opener = _bind(entry, name, options)
@@ -117,9 +126,11 @@ def is_simulated(spec: str) -> bool:
 def find_cameras() -> dict[str, list[str] | CameraError]:
     """For each kind of camera, the `SOURCE` of each one plugged in, or why none can be listed."""
     found: dict[str, list[str] | CameraError] = {}
-    for kind, entry in CAMERAS.items():
+    for kind in dict.fromkeys([*CAMERAS, *plugin_cameras()]):
         try:
-            found[kind] = [f"{kind}:{address}" for address in _load(entry).find()]
+            with reworded(CameraError, "cannot list them", Exception):
+                addresses = _load(CAMERAS.get(kind, kind)).find()
+            found[kind] = [f"{kind}:{address}" for address in addresses]
         except CameraError as error:
             found[kind] = error
     return found
@@ -129,19 +140,23 @@ def _reader_for(path: Path) -> str:
     if is_wildcard(path):
         return FILES[".png"]
     if not path.exists():
-        names = ", ".join([*CAMERAS, "simulated"])
+        names = ", ".join([*CAMERAS, *plugin_cameras(), "simulated"])
         raise InputError(f"{path} is not a file, a folder or one of: {names}")
     if path.is_dir():
         return FILES[".db3" if (path / "metadata.yaml").is_file() else ".png"]
-    if path.suffix.lower() not in FILES:
-        raise InputError(f"{path} is of an unknown type; readable are {', '.join(FILES)}")
+    suffix = path.suffix.lower()
+    if suffix not in FILES and suffix not in (added := plugin_extensions()):
+        raise InputError(
+            f"{path} is of an unknown type; readable are {', '.join([*FILES, *added])}"
+        )
     if path.stat().st_size == 0:
         raise InputError(f"{path} is empty")
-    return FILES[path.suffix.lower()]
+    return FILES.get(suffix, suffix)
 
 
 def _load(entry: str) -> Any:
-    return pkgutil.resolve_name(f"{__package__}.{entry}")
+    """The class at a "module:Class" of this package, or that of a plug-in's name."""
+    return pkgutil.resolve_name(f"{__package__}.{entry}") if ":" in entry else load_plugin(entry)
 
 
 def _takes(entry: str, option: str) -> bool:

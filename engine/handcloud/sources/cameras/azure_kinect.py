@@ -9,7 +9,13 @@ from handcloud.core.camera import Camera
 from handcloud.core.frame import Frame
 from handcloud.core.rigid import rigid
 from handcloud.errors import CameraError, reworded
-from handcloud.sources.cameras.sdk import Mode, choose_address, choose_mode, import_sdk
+from handcloud.sources.cameras.sdk import (
+    Mode,
+    choose_address,
+    choose_mode,
+    import_sdk,
+    mode_details,
+)
 from handcloud.sources.color import ColorLens, LiveColor
 from handcloud.sources.lens import Lens
 from handcloud.sources.live import POLL_SECONDS, Device
@@ -56,7 +62,8 @@ class AzureKinect(Device):
         color: bool = False,
     ) -> None:
         k4a = self._k4a = _sdk()
-        width, height, rate = choose_mode(MODES, resolution, fps)
+        width, height, rate = mode = choose_mode(MODES, resolution, fps)
+        self.details = mode_details(mode, MODES)
         numbers = _device_numbers()
         self.address = choose_address("Azure Kinect", address, list(numbers))
         config = k4a.Config(

@@ -13,7 +13,13 @@ import numpy as np
 
 from handcloud.core.frame import Frame
 from handcloud.errors import CameraError, MissingSdkError, reworded, warn
-from handcloud.sources.cameras.sdk import Mode, choose_address, choose_mode, import_sdk
+from handcloud.sources.cameras.sdk import (
+    Mode,
+    choose_address,
+    choose_mode,
+    import_sdk,
+    mode_details,
+)
 from handcloud.sources.color import ColorLens, LiveColor, no_color
 from handcloud.sources.files.color_codecs import decode_raw
 from handcloud.sources.intrinsics import (
@@ -116,6 +122,7 @@ class OpenNI(Device):
             # Depth is aligned to colour of its own size.
             sizes = {each[:2] for each in (color_modes or modes)}
             mode = choose_mode((each for each in modes if each[:2] in sizes), resolution, fps)
+            self.details = mode_details(mode, modes)
             if len(modes) > 1:
                 self._stream.set_video_mode(modes[mode])
             self.mirrored = self._is_mirrored(self._stream)

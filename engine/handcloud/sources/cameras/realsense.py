@@ -13,7 +13,14 @@ from handcloud.core.frame import Frame
 from handcloud.core.rigid import rigid
 from handcloud.errors import CameraError, InputError, naming, reworded, warn
 from handcloud.sources.cameras.realsense_versions import unknown_cameras
-from handcloud.sources.cameras.sdk import Mode, choose_address, choose_mode, import_sdk
+from handcloud.sources.cameras.sdk import (
+    Mode,
+    choose_address,
+    choose_color_mode,
+    choose_mode,
+    import_sdk,
+    mode_details,
+)
 from handcloud.sources.color import ColorLens, LiveColor, no_color
 from handcloud.sources.lens import Lens
 from handcloud.sources.live import POLL_SECONDS, Device
@@ -66,6 +73,16 @@ def _on_usb_2(device: Any) -> bool:
     return device.supports(usb) and device.get_info(usb).startswith("2")
 
 
+def _details(device: Any) -> dict[str, str]:
+    info = _sdk().camera_info
+    fields = {
+        "model": info.name,
+        "firmware": info.firmware_version,
+        "USB": info.usb_type_descriptor,
+    }
+    return {name: device.get_info(key) for name, key in fields.items() if device.supports(key)}
+
+
 def _unknown_cameras() -> list[str]:
     # The wheel's package does not always pass on its extension module's version.
     return unknown_cameras(sys.modules[_sdk().context.__module__].__version__)
@@ -105,6 +122,7 @@ class RealSense(Device):
         modes = _modes(self._device, "depth", "z16")
         mode = self._choose_mode(list(modes), resolution, fps)
         self._sensor, profile = modes[mode]
+        self.details = _details(self._device) | mode_details(mode, modes)
         # One queue takes both streams, so they are read in the order of their arrival.
         self._queue = rs.frame_queue(QUEUED_FRAMES * (2 if color else 1))
         self._color: LiveColor | None = None
@@ -166,7 +184,7 @@ class RealSense(Device):
         return mode
 
     def _choose_color(self, depth: Mode) -> tuple[Any, Any]:
-        """The sensor and profile: near 848x480, and no faster than the depth."""
+        """The sensor and profile."""
         modes = _modes(self._device, "color", "rgb8")
         # A D405 takes colour with its depth sensor, which has one mode at a time.
         fitting = [
@@ -177,8 +195,7 @@ class RealSense(Device):
         if not fitting:
             reason = f"it offers none beside depth in {depth}"
             raise no_color(f"the RealSense {self.address}", reason)
-        slow_enough = [mode for mode in fitting if mode.fps <= depth.fps]
-        return modes[choose_mode(slow_enough or fitting, None, None)]
+        return modes[choose_color_mode(fitting, depth)]
 
     def _is_depth_sensor(self, sensor: Any) -> bool:
         name = _sdk().camera_info.name

@@ -1,7 +1,9 @@
 """What the device classes share."""
 
 import importlib
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from handcloud.errors import CameraError, InputError, MissingSdkError
@@ -20,8 +22,11 @@ class Mode(NamedTuple):
         return f"{self.width}x{self.height} at {self.fps}"
 
 
-def import_sdk(module: str, extra: str, first: str = "") -> Any:
-    """The SDK's module. If it is absent, the error names `extra` and what to install `first`."""
+def import_sdk(module: str, extra: str = "", first: str = "", *, command: str = "") -> Any:
+    """The SDK's module. If it is absent, the error names what to install `first`, and then the
+    `extra` or, where there can be none, the `command` that installs it.
+    """
+    command = command or f'pip install ".[{extra}]" in the handcloud folder'
     try:
         return importlib.import_module(module)
     except ImportError as error:
@@ -29,12 +34,16 @@ def import_sdk(module: str, extra: str, first: str = "") -> Any:
         if isinstance(cause, ModuleNotFoundError):
             raise MissingSdkError(
                 f"{module} is not available ({cause}); {first and f'install {first}, then '}"
-                f'run pip install ".[{extra}]" in the handcloud folder'
+                f"run {command}"
             ) from None
         raise MissingSdkError(
             f"{module} is installed, but a system library that it needs does not load ({cause}); "
             "docs/troubleshooting.md names the packages"
         ) from None
+
+
+def is_ip_address(address: str) -> bool:
+    return bool(re.fullmatch(r"\d{1,3}(\.\d{1,3}){3}", address))
 
 
 def choose_address(kind: str, wanted: str, present: list[str]) -> str:
@@ -66,3 +75,15 @@ def choose_mode(
             abs(mode.fps - BEST_FPS),
         ),
     )
+
+
+def choose_color_mode(offered: Collection[Mode], depth: Mode) -> Mode:
+    """About 848x480, and if possible no faster than the depth."""
+    return choose_mode([mode for mode in offered if mode.fps <= depth.fps] or offered, None, None)
+
+
+def mode_details(chosen: Mode, offered: Iterable[Mode]) -> dict[str, str]:
+    """For `Device.details`."""
+    sizes = groupby(sorted(set(offered)), key=lambda mode: f"{mode.width}x{mode.height}")
+    rates = (f"{size} at {'/'.join(str(mode.fps) for mode in modes)}" for size, modes in sizes)
+    return {"mode": str(chosen), "modes": ", ".join(rates)}
