@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from numbers import Real
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,6 +21,15 @@ _GRAIN = 5e-6
 _FARTHEST_COLOR_CAMERA = 3.0
 """Metres from the depth camera. Built-in ones are 0.01 to 0.06 away: more is millimetres."""
 _FLIP = np.diag([-1.0, 1, 1, 1])
+
+
+class Header(NamedTuple):
+    """What ROS knows a picture by."""
+
+    stamp: int
+    """Nanoseconds on ROS's clock."""
+    frame_id: str
+    """The name of its optical frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +57,8 @@ class Frame:
     colour camera's. None if they are the same."""
     color_offset: float = field(default=0.0, kw_only=True)
     """Seconds by which the colour was taken after the depth; negative for before."""
+    header: Header | None = field(default=None, kw_only=True)
+    """The `stamp` in nanoseconds and the `frame_id` of a picture from a live ROS topic."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.camera, Camera):

@@ -56,7 +56,7 @@ def _jsonl_results(path: Path) -> Iterator[Result]:
                 warn_of_cut(path, frames, "its last line is left out")
                 return
             frames += 1
-            yield _from_record(where, record)
+            yield saved_result(where, record)
 
 
 def _mcap_results(path: Path) -> Iterator[Result]:
@@ -64,7 +64,7 @@ def _mcap_results(path: Path) -> Iterator[Result]:
 
     record = None
     for record in recorded_hands(path):
-        yield _from_record(f"{path}, frame {record['frame']}", record)
+        yield saved_result(f"{path}, frame {record['frame']}", record)
     if record is None:
         raise InputError(f"{path} holds no tracked hands; track its frames first")
 
@@ -79,7 +79,8 @@ def _npz_results(path: Path) -> Iterator[Result]:
 READERS = {".jsonl": _jsonl_results, ".mcap": _mcap_results, ".npz": _npz_results}
 
 
-def _from_record(where: str, record: Any) -> Result:
+def saved_result(where: str, record: Any) -> Result:
+    """From a parsed line of `.jsonl` output. An error names `where` it is from."""
     with naming(where):
         if not isinstance(record, dict) or not isinstance(record.get("hands"), list):
             raise InputError('it must be an object with "frame", "time" and a list of "hands"')

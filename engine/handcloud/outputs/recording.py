@@ -8,10 +8,10 @@ import threading
 import time
 from array import array
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from multiprocessing.util import Finalize
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,9 +24,13 @@ from handcloud.interruption import uninterrupted
 from handcloud.outputs.destination import blamed_on, finishing, open_destination
 from handcloud.outputs.disk import force_to_disk
 from handcloud.outputs.jsonl import result_record
+from handcloud.outputs.reading import saved_result
 from handcloud.sources.base import Source
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.result import Event, Result
+
+if TYPE_CHECKING:
+    from handcloud.outputs.recording_writer import EncodedHands
 
 QUEUED_FRAMES = 64
 CHUNK_SECONDS = 0.25
@@ -43,7 +47,10 @@ class FileRecorder:
     """Records into a file that the caller opens and closes. `color` is as a `Recorder`'s."""
 
     def __init__(self, file: BinaryIO, color: bool | None = False) -> None:
-        from handcloud.outputs.recording_writer import RecordingWriter  # slow to import
+        from handcloud.outputs.recording_writer import (
+            HandsEncoder,
+            RecordingWriter,
+        )  # slow to import
 
         self.path = Path(file.name)
         self.frames = 0
@@ -51,7 +58,10 @@ class FileRecorder:
         self.dropped = 0
         """How many frames of a live source found the queue full."""
         self._writer, self._color = RecordingWriter(file), color
-        self._queue: queue.SimpleQueue[Frame | dict[str, Any] | None] = queue.SimpleQueue()
+        self._encoder = HandsEncoder()
+        self._queue: queue.SimpleQueue[Frame | EncodedHands | tuple[()] | None] = (
+            queue.SimpleQueue()
+        )
         self._room = threading.Semaphore(QUEUED_FRAMES)
         self._taking = threading.Lock()
         self._numbers: WeakKeyDictionary[Frame, int] = WeakKeyDictionary()
@@ -103,7 +113,7 @@ class FileRecorder:
                 return
             self._take(frame, wait=not source.live)
             while line and (number := first + line["frame"]) < self.frames:
-                self._queue.put(line | {"frame": number, "time": self._times[number]})
+                self._keep_hands(line | {"frame": number, "time": self._times[number]})
                 line = next(lines, None)
 
         source.listeners.append(listener)
@@ -124,7 +134,8 @@ class FileRecorder:
                 same = np.flatnonzero(np.frombuffer(self._times) == frame.time)
                 number = int(same[-1]) if len(same) else None
         if number is not None:
-            self._queue.put(result_record(Result(number, frame.time, [*hands], self._unwritten)))
+            result = Result(number, frame.time, [*hands], self._unwritten)
+            self._queue.put(self._encoder.encode(result_record(result), result))
             self._unwritten = []
         elif not self._misses_frames and self._times and frame.time > self._times[0]:
             self._misses_frames = True
@@ -142,6 +153,13 @@ class FileRecorder:
         if self.dropped:
             warn(f"{self.path} lacks {self.dropped} frames: writing could not keep up")
         self._raise_failure()
+
+    def _keep_hands(self, line: dict[str, Any]) -> None:
+        """A line that cannot be read as hands is still copied."""
+        result = None
+        with suppress(InputError):
+            result = saved_result(str(self.path), line)
+        self._queue.put(self._encoder.encode(line, result))
 
     def _take(self, frame: Frame, wait: bool) -> None:
         self._raise_failure()
@@ -198,7 +216,7 @@ class FileRecorder:
             try:
                 item = self._queue.get(timeout=max(0, deadline - time.monotonic()))
             except queue.Empty:
-                item = {}  # nothing came, but the chunk is due
+                item = ()  # nothing came, but the chunk is due
             if item is None:
                 return
             span = abs(item.time - times[0]) if isinstance(item, Frame) and times else 0

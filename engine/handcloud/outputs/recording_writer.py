@@ -4,16 +4,18 @@ import json
 from copy import copy
 from dataclasses import replace
 from importlib.metadata import version
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import cv2
 import numpy as np
 from mcap.writer import CompressionType, Writer
 
 from handcloud.core.camera import Camera
-from handcloud.core.frame import Frame
+from handcloud.core.frame import Frame, Header
 from handcloud.core.rig import RigFrame
 from handcloud.outputs.jsonl import encode
+from handcloud.outputs.streams.ros2 import cdr
+from handcloud.outputs.streams.ros2.topics import OPTICAL_FRAME, HandTopics
 from handcloud.sources.files.bag import (
     CAMERA_INFO,
     COMPRESSED_IMAGE,
@@ -35,8 +37,8 @@ from handcloud.sources.files.recording import (
 )
 from handcloud.sources.files.recording_color import COLOR_CAMERA_TOPIC, COLOR_TOPIC
 from handcloud.sources.files.recording_rig import prefix_of
+from handcloud.tracking.result import Result
 
-OPTICAL_FRAME = "depth_optical_frame"
 COLOR_FRAME = "color_optical_frame"
 TF_TOPIC = "/tf_static"
 JPEG_FORMAT = "rgb8; jpeg compressed bgr8"
@@ -49,6 +51,27 @@ _LATCHED = (
     "avoid_ros_namespace_conventions: false}"
 )
 """Reliable and transient local, which tf2 demands of its static topic."""
+
+
+class EncodedHands(NamedTuple):
+    nanoseconds: int
+    messages: list[tuple[str, str, bytes]]
+    """The topic, type and CDR of each."""
+
+
+class HandsEncoder:
+    """Works apart from the writer: its first use can take seconds, and depth must not wait."""
+
+    def __init__(self) -> None:
+        self._topics = HandTopics()
+
+    def encode(self, record: dict[str, Any], result: Result | None) -> EncodedHands:
+        """A line of `.jsonl` output, and the ROS messages of the result that it holds."""
+        header = Header(stamp_nanoseconds(record["time"]), OPTICAL_FRAME)
+        messages = [(HANDS_TOPIC, STRING, cdr.string(encode(record)))]
+        for message in self._topics.messages(header, result) if result else ():
+            messages.append((message.topic, message.kind, message.encode()))
+        return EncodedHands(header.stamp, messages)
 
 
 class RecordingWriter:
@@ -92,6 +115,8 @@ class RecordingWriter:
         exact: dict[str, Any] = {"frame": number, "time": frame.time, "depth_unit": unit}
         if frame.depth_scale != 1:
             exact["depth_scale"] = frame.depth_scale
+        if frame.header:
+            exact["header"] = frame.header._asdict()
         if depth.dtype != np.uint16 and unit != 1:  # ROS takes 32FC1 for metres
             depth, residue = as_metres(depth, unit)
             exact |= {"depth_unit": 1.0, "original": {"depth_unit": unit, "residue": residue}}
@@ -112,9 +137,9 @@ class RecordingWriter:
         self._add(FRAME_TOPIC, nanoseconds, self._new(STRING, json.dumps(exact | notes)))
         self._add(IMAGE_TOPIC, nanoseconds, image)
 
-    def add_hands(self, record: dict[str, Any]) -> None:
-        message = self._new(STRING, encode(record).decode())
-        self._add(HANDS_TOPIC, stamp_nanoseconds(record["time"]), message)
+    def add_hands(self, hands: EncodedHands) -> None:
+        for topic, kind, data in hands.messages:
+            self._add_encoded(topic, kind, hands.nanoseconds, data)
 
     def flush(self) -> None:
         self._mcap.flush()
@@ -190,6 +215,9 @@ class RecordingWriter:
 
     def _add(self, topic: str, nanoseconds: int, message: Any) -> None:
         kind, topic = message.__msgtype__, topic if topic == TF_TOPIC else self._prefix + topic
+        self._add_encoded(topic, kind, nanoseconds, self._types.serialize_cdr(message, kind))
+
+    def _add_encoded(self, topic: str, kind: str, nanoseconds: int, data: Any) -> None:
         if kind not in self._schemas:
             definition, _ = self._types.generate_msgdef(kind, ros_version=2)
             self._schemas[kind] = self._mcap.register_schema(kind, "ros2msg", definition.encode())
@@ -198,7 +226,6 @@ class RecordingWriter:
             self._channels[topic] = self._mcap.register_channel(
                 topic, "cdr", self._schemas[kind], {"offered_qos_profiles": qos}
             )
-        data: Any = self._types.serialize_cdr(message, kind)
         self._mcap.add_message(self._channels[topic], nanoseconds, data, nanoseconds)
 
 
