@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import warnings
 from dataclasses import asdict
 from importlib.util import find_spec
 from types import SimpleNamespace
@@ -12,10 +13,19 @@ import numpy as np
 import pytest
 
 from handcloud import backends
-from handcloud.backends import check, choose_backend, compare, nvidia, onnx_cuda, passes, trt
+from handcloud.backends import (
+    check,
+    choose_backend,
+    compare,
+    nvidia,
+    onnx_cuda,
+    passes,
+    pytorch,
+    trt,
+)
 from handcloud.backends.errors import BackendError
 from handcloud.errors import HandcloudWarning
-from handcloud_assets import MODEL_FOLDER, POSE_FILE
+from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE
 
 PASSED = check.Check(None, [check.Trial(POSE_FILE, [2, 3, 64, 64], 0.0012, 0.25, 1.5)])
 PASSING = f"print({json.dumps(asdict(PASSED))!r})"
@@ -24,8 +34,14 @@ FAILING = "raise SystemExit(3)"
 
 @pytest.fixture(autouse=True)
 def fresh_checks():
+    new_process()
     yield
-    passes.check_once.cache_clear()
+    new_process()
+
+
+def new_process():
+    for kept in (passes.check_once, passes.is_worth_taking, passes._hardware, passes._packages):
+        kept.cache_clear()
 
 
 @pytest.fixture
@@ -33,6 +49,7 @@ def child(monkeypatch):
     """Makes TensorRT alone look installed. Call it with the program that does the check."""
     monkeypatch.setattr(trt, "problem", lambda: None)
     monkeypatch.setattr(onnx_cuda, "problem", lambda: "not installed")
+    monkeypatch.setattr(pytorch, "problem", lambda: "not installed")
     monkeypatch.setattr(nvidia, "_LIST_GPUS", python("print('GPU-1, RTX 4070, 580.1')"))
     return lambda code: monkeypatch.setattr(check, "_CHILD", python(code))
 
@@ -41,9 +58,9 @@ def python(code):
     return sys.executable, "-S", "-c", code
 
 
-def next_start(folder=MODEL_FOLDER):
-    passes.check_once.cache_clear()
-    return choose_backend("tensorrt", folder)
+def next_start(folder=MODEL_FOLDER, name="tensorrt"):
+    new_process()
+    return choose_backend(name, folder)
 
 
 @pytest.mark.skipif(not nvidia.driver_problem(), reason="there is an NVIDIA driver")
@@ -52,7 +69,7 @@ def test_without_a_gpu_auto_is_silent_and_neither_imports_nor_starts_anything():
 import sys
 from handcloud.backends import choose_backend
 sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print(event))
-heavy = {"cuda", "tensorrt", "tensorrt_rtx", "onnx", "handcloud.backends.check"}
+heavy = {"cuda", "tensorrt", "tensorrt_rtx", "torch", "onnx", "handcloud.backends.check"}
 print(choose_backend("auto"), heavy & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
@@ -115,7 +132,39 @@ def test_an_old_tensorrt_is_named_and_hides_no_other_from_the_real_child(monkeyp
     assert problem.startswith("tensorrt: version 8.6.1 is older than 10.3; tensorrt_rtx: cuda")
 
 
-def test_a_failure_is_not_remembered(child):
+def test_auto_passes_over_a_gpu_that_is_no_faster_and_times_it_once(child, monkeypatch):
+    slow = check.Check(None, [check.Trial(POSE_FILE, [2, 3, 64, 64], 0.0012, 1.4, 1.5)])
+    child(f"print({json.dumps(asdict(slow))!r})")
+    assert next_start(name="auto") == "cpu"
+    child(PASSING)
+    assert (next_start(name="auto"), next_start()) == ("cpu", "tensorrt")
+    monkeypatch.setattr(pytorch, "problem", lambda: None)
+    assert next_start(name="auto") == "torch"
+
+
+@pytest.mark.parametrize("has_nvidia_smi", [True, False])
+def test_auto_waits_for_a_failing_check_and_warns_only_once(child, monkeypatch, has_nvidia_smi):
+    if not has_nvidia_smi:
+        monkeypatch.setattr(nvidia, "_LIST_GPUS", python(FAILING))
+    child(FAILING)
+    with pytest.warns(HandcloudWarning, match="doctor --gpu checks it again"):
+        assert next_start(name="auto") == "cpu"
+    child(PASSING)
+    with warnings.catch_warnings(action="error"):
+        assert next_start(name="auto") == "cpu"
+    passes.check_again("tensorrt", MODEL_FOLDER)
+    assert next_start(name="auto") == "tensorrt"
+
+
+def test_a_frame_takes_two_crops_and_a_share_of_the_detector():
+    trials = [check.Trial(POSE_FILE, [n, 4, 64, 64], 0, 0.1 * n, n) for n in (1, 2, 7)]
+    timed = check.Check(None, [check.Trial(DETECTOR_FILE, [1, 4, 144, 192], 0, 0.6, 3), *trials])
+    assert timed.summary() == (
+        "passed: 0.30 ms a frame for two hands, CPU 2.50 ms; fast enough for auto"
+    )
+
+
+def test_a_back_end_that_failed_is_checked_again_when_asked_for_by_name(child):
     child(FAILING)
     with pytest.raises(BackendError):
         next_start()

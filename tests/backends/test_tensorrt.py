@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
 import numpy as np
@@ -95,6 +96,14 @@ def test_changing_shapes_match_the_cpu_and_earlier_results_stay(either_tensorrt,
     batches = [compare.sample(np.random.default_rng(n), shape) for n, shape in enumerate(shapes)]
     for outputs, batch in zip([network(batch) for batch in batches], batches, strict=True):
         assert 0 < compare.difference(outputs, reference(batch)) < compare.TOLERANCE
+
+
+def test_threads_may_share_a_network(either_tensorrt):
+    network = load_network("tensorrt", POSE)
+    batches = [compare.sample(np.random.default_rng(n), (1, 4, 64, 64)) for n in range(8)]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(network, batches))
+    np.testing.assert_equal(together, [network(batch) for batch in batches])
 
 
 def test_hands_are_tracked_as_on_the_cpu(either_tensorrt, monkeypatch, tmp_path):

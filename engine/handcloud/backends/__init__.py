@@ -6,7 +6,7 @@ from pathlib import Path
 
 from handcloud.backends.errors import BackendError
 from handcloud.core.network import Network
-from handcloud.errors import InputError, warn
+from handcloud.errors import InputError
 from handcloud_assets import MODEL_FOLDER
 
 # Otherwise ONNX Runtime, once imported, keeps a device ID and reports its use over the network.
@@ -15,11 +15,13 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _BACKENDS = {
     "tensorrt": "handcloud.backends.trt",
     "cuda": "handcloud.backends.onnx_cuda",
+    "torch": "handcloud.backends.pytorch",
     "cpu": "handcloud.backends.onnx_cpu",
 }
 """In order of preference. Each module has `Network(path)` and a quick `problem()`.
 
 A GPU's also has `LIBRARIES`, the installed packages that might run it. It uses the first.
+Its networks may be called from several threads at once.
 """
 BACKEND_NAMES = ("auto", *_BACKENDS)
 GPU_BACKENDS = tuple(name for name in _BACKENDS if name != "cpu")
@@ -33,6 +35,8 @@ def available_backends() -> dict[str, str | None]:
 def choose_backend(name: str, folder: Path = MODEL_FOLDER) -> str:
     """The back end that `name` stands for. A GPU's must have passed its check on `folder`'s model.
 
+    "auto" takes the first that has also measured faster than the CPU.
+
     Raises:
         BackendError: `name` is not "auto", and that back end is missing or fails its check.
     """
@@ -41,16 +45,12 @@ def choose_backend(name: str, folder: Path = MODEL_FOLDER) -> str:
     if name == "cpu":
         return name
     problems = available_backends()
-    for each in GPU_BACKENDS:
-        if each == name or (name == "auto" and not problems[each]):
-            problem = problems[each] or _failed_check(each, folder)
-            if not problem:
-                return each
-            message = f"the {each} back end cannot run: {problem}"
-            if each == name:
-                raise BackendError(message)
-            warn(f"{message}; going on without it")
-    return "cpu"
+    if name == "auto":
+        installed = (each for each in GPU_BACKENDS if not problems[each])
+        return next((each for each in installed if _is_worth_taking(each, folder)), "cpu")
+    if problem := problems[name] or _failed_check(name, folder):
+        raise BackendError(f"the {name} back end cannot run: {problem}")
+    return name
 
 
 def load_network(backend: str, path: Path) -> Network:
@@ -78,4 +78,10 @@ def prefer_library(backend: str, library: str) -> None:
 def _failed_check(backend: str, folder: Path) -> str | None:
     from handcloud.backends.passes import check_once
 
-    return check_once(backend, folder)
+    return check_once(backend, folder).problem
+
+
+def _is_worth_taking(backend: str, folder: Path) -> bool:
+    from handcloud.backends.passes import is_worth_taking
+
+    return is_worth_taking(backend, folder)

@@ -16,7 +16,7 @@ from handcloud.backends.check import Check, Trial
 from handcloud.errors import HandcloudError
 from handcloud.perception.crop import CROP_CHANNELS, CROP_SIZE
 from handcloud.perception.features import CHANNELS
-from handcloud_assets import DETECTOR_FILE, POSE_FILE
+from handcloud_assets import DETECTOR_FILE, POSE_FILE, eight_bit
 
 TOLERANCE = 0.02
 SHAPES = {
@@ -30,11 +30,13 @@ def compare(backend: str, folder: Path) -> Check:
     for name, shapes in SHAPES.items():
         reference = load_network("cpu", folder / name)
         network = load_network(backend, folder / name)
+        quick = eight_bit(folder / name)
+        rival = load_network("cpu", quick) if quick.is_file() else reference
         for shape in shapes:
             # Two inputs, so that a replay that ignores its input is caught.
             batches = [sample(rng, shape) for _ in range(2)]
             error = max(difference(network(batch), reference(batch)) for batch in batches)
-            times = (_median_ms(each, batches[0]) for each in (network, reference))
+            times = (_median_ms(each, batches[0]) for each in (network, rival))
             trials.append(Trial(name, list(shape), error, *times))
     worst = max(trials, key=lambda trial: trial.error)
     if worst.error > TOLERANCE:
@@ -65,7 +67,7 @@ def difference(outputs: dict[str, np.ndarray], reference: dict[str, np.ndarray])
 
 
 def _median_ms(network: Network, batch: np.ndarray) -> float:
-    return 1000 * statistics.median(timeit.repeat(lambda: network(batch), number=1, repeat=9))
+    return 1000 * statistics.median(timeit.repeat(lambda: network(batch), number=1, repeat=15))
 
 
 def main(backend: str, folder: str, library: str) -> None:
