@@ -126,9 +126,9 @@ class LiveSource(Source):
 
     def _capture(self, address: str) -> None:
         try:
-            first = self._connect(address)
-            self.details = first.details
-            device: Device | None = first
+            device: Device | None
+            device = self._connect(address)
+            self.details = device.details
             with self._changed:
                 self._deadline = time.monotonic() + START_SECONDS
                 self._changed.notify_all()

@@ -14,7 +14,7 @@ from handcloud.sources.cameras.sdk import import_sdk
 OLDEST_VERSION = (3, 12)
 SETTINGS = {
     "DEPTHAI_PROTOCOL": "usb",  # where cameras are listed
-    "DEPTHAI_TELEMETRY": "0",  # usage events, from the import on
+    "DEPTHAI_TELEMETRY": "0",  # uploads of usage events
     "DEPTHAI_DISABLE_FEEDBACK": "1",  # uploads of crash dumps
     "DEPTHAI_DISABLE_CRASHDUMP_COLLECTION": "1",
     "DEPTHAI_CRASHDUMP": "0",
@@ -51,8 +51,7 @@ def depthai() -> Any:
 def allow_network(dai: Any, allowed: bool) -> None:
     """Closing a USB camera searches every transport for it, whatever `DEPTHAI_PROTOCOL` says.
 
-    The switch is in XLink, which has no Python binding. Windows finds no such function through
-    the extension module.
+    The switch is in XLink, which has no Python binding. The Windows build does not export it.
     """
     if sys.platform != "win32":
         protocol = int(dai.XLinkProtocol.X_LINK_TCP_IP)

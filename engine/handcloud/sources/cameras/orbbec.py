@@ -158,8 +158,10 @@ class Orbbec(Device):
         return self._color.added_to(frame) if self._color else frame
 
     def close(self) -> None:
+        # The SDK has no call to close a camera: it holds one for as long as anything refers to it.
+        pipeline, self._pipeline, self._device = self._pipeline, None, None
         with _faults("cannot stop the Orbbec camera"):
-            self._pipeline.stop()
+            pipeline.stop()
 
     def _open(self, address: str) -> Any:
         context = _context()

@@ -41,10 +41,10 @@ class Record3dReader(Reader):
                 if not self._numbers:
                     raise InputError(f"{path} has no depth frames")
                 metadata = orjson.loads(self._entry("metadata"))
-                self._times = _times(metadata, [int(number) for number in self._numbers])
                 with naming(path):
                     self._color_camera = _color_camera(metadata)
                 self._camera = self._depth_camera()
+                self._times = _times(metadata, [int(number) for number in self._numbers])
             self.length = len(self._numbers)
             self.has_color = any(name.endswith(".jpg") for name in self._names)
             if color and not self.has_color:
