@@ -106,6 +106,16 @@ def test_train_from_scratch_replaces_no_weights(tmp_path, capsys):
     assert (tmp_path / "pose.onnx").read_text() == "precious"
 
 
+def test_a_wider_network_has_the_square_of_the_weights_and_needs_a_new_start(tmp_path, capsys):
+    task = TASKS["pose"]
+    assert task.design.widened(1) == task.design
+    usual, wide = (task.network(task.design.widened(factor)) for factor in (1, 2))
+    assert wide.decode[0][0].weight.numel() == 4 * usual.decode[0][0].weight.numel()
+    assert wide.eval()(torch.zeros(1, *task.input_shape)).centre.shape == (1, 21, 3)
+    assert main(["train", "-o", str(tmp_path / "new"), "--width", "2"]) == 1
+    assert "--from-scratch" in capsys.readouterr().err and not (tmp_path / "new").exists()
+
+
 def test_a_fitted_prior_puts_the_wrist_below_the_fingers():
     prior = fit_prior(seed=0, crops=100, features=8)
     joints = prior.mean_joints(prior.mean_mask)

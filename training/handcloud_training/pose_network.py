@@ -1,6 +1,6 @@
 """The hierarchical mixture density network (HMDN)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
@@ -30,6 +30,14 @@ class PoseDesign:
     decoder: tuple[int, int] = (96, 160)
     parts: int = 10
     """Gaussians in the mixture for a hidden joint."""
+
+    def widened(self, factor: float) -> "PoseDesign":
+        """With `factor` times the channels, in multiples of 16."""
+        first, fine, coarse, whole, merged, last = (
+            16 * max(round(factor * count / 16), 1)
+            for count in (*self.widths, self.whole, *self.decoder)
+        )
+        return replace(self, widths=(first, fine, coarse), whole=whole, decoder=(merged, last))
 
 
 class PoseOutput(NamedTuple):

@@ -14,6 +14,8 @@ from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE, PRIOR_FILE
 _FILES = {"pose": POSE_FILE, "detector": DETECTOR_FILE, "prior": PRIOR_FILE}
 _LEAST_CROPS = 32
 """More than the features that the prior reduces a mask to."""
+_MAX_WIDTH = 4
+"""Such a network has about 16 times the shipped one's weights."""
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -52,6 +54,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--piece", type=_piece, default=(1, 1), metavar="K/N", help="N runs share one cooldown")
     add("--crops", type=positive_integer, default=6000, help="for the prior; default: 6000")
     add("--from-scratch", action="store_true", help="start from random weights, in a new folder")
+    add("--width", type=_positive, help="times the channels of a pose network --from-scratch")
     parser.set_defaults(run=run)
 
 
@@ -63,6 +66,8 @@ def run(args: argparse.Namespace) -> None:
     args.learning_rate = args.learning_rate or (0.003 if args.from_scratch else 0.0002)
     if args.data and args.part != "pose":
         raise InputError("--data trains only the pose network: datasets leave hands unlabelled")
+    if args.width and not (args.part == "pose" and args.from_scratch and args.width <= _MAX_WIDTH):
+        raise InputError(f"--width is for pose with --from-scratch, and at most {_MAX_WIDTH}")
     try:
         from handcloud_training import distributed
         from handcloud_training.fit_prior import fit_prior
@@ -75,6 +80,8 @@ def run(args: argparse.Namespace) -> None:
         raise HandcloudError(message) from error
 
     path, task = args.output / _FILES[args.part], TASKS.get(args.part)
+    if task and args.width:
+        task = replace(task, design=task.design.widened(args.width))
     if task and args.data:
         mixed = MixedWindows(task.render, args.data, args.split, args.data_share)
         mixed.check()
