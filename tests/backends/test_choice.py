@@ -226,7 +226,7 @@ def test_wrong_outputs_fail_the_comparison(monkeypatch, fault):
         return network if backend == "cpu" else faulty
 
     monkeypatch.setattr(compare, "load_network", load)
-    monkeypatch.setattr(compare, "_median_ms", lambda *_: 0)
+    monkeypatch.setattr(compare, "_least_ms", lambda *_: 0)
     assert "differs from the CPU's" in compare.compare("faulty", MODEL_FOLDER).problem
 
 

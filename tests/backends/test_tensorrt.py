@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gpu_fixtures import skip_without_gpu, stand_in_for_cuda  # noqa: F401
 
-from handcloud import Camera, Tracker
+from handcloud import Camera
 from handcloud.backends import compare, load_network
 from handcloud.backends.cache import CacheEntry
 from handcloud.backends.errors import BackendError
@@ -14,9 +14,8 @@ from handcloud.backends.trt import LIBRARIES
 from handcloud.core.camera import MAX_FIELD_OF_VIEW_DEGREES
 from handcloud.errors import HandcloudWarning
 from handcloud.perception.features import reduced_camera
-from handcloud.simulation.video import SimulatedVideo
 from handcloud.tracking.tracker import MAX_HANDS
-from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE, PRIOR_FILE
+from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE
 
 pytest.importorskip(LIBRARIES[0])
 
@@ -106,15 +105,8 @@ def test_threads_may_share_a_network(either_tensorrt):
     np.testing.assert_equal(together, [network(batch) for batch in batches])
 
 
-def test_hands_are_tracked_as_on_the_cpu(either_tensorrt, monkeypatch, tmp_path):
-    monkeypatch.setattr("handcloud.backends.trt.problem", lambda: None)
-    monkeypatch.setattr("handcloud.backends._failed_check", lambda *_: None)
-    for name in (DETECTOR_FILE, POSE_FILE, PRIOR_FILE):  # so that the CPU too has float weights
-        shutil.copy(MODEL_FOLDER / name, tmp_path)
-    frame = SimulatedVideo("one").render(0).frame
-    (on_gpu,), (on_cpu,) = (Tracker(b, model=tmp_path).update(frame) for b in ("tensorrt", "cpu"))
-    assert on_gpu.side == on_cpu.side
-    assert np.linalg.norm(on_gpu.joints - on_cpu.joints, axis=1).mean() < 0.003
+def test_hands_are_tracked_as_on_the_cpu(either_tensorrt, metres_from_the_cpu):
+    assert metres_from_the_cpu("tensorrt") < 0.003
 
 
 def test_plain_tensorrt_needs_no_runtime_configuration_which_jetpack_6_lacks(builds, monkeypatch):

@@ -1,6 +1,5 @@
 """The torch back end. Without a GPU, its operations run on the CPU, in a stand-in's graphs."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -10,13 +9,11 @@ import pytest
 import torch
 from torch_cuda_stand_in import Cuda
 
-from handcloud import Tracker
 from handcloud.backends import compare, load_network, pytorch
 from handcloud.backends.errors import BackendError
 from handcloud.backends.pytorch import network as torch_network
 from handcloud.backends.pytorch.program import Program
-from handcloud.simulation.video import SimulatedVideo
-from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE, PRIOR_FILE
+from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE
 
 DETECTOR, POSE = MODEL_FOLDER / DETECTOR_FILE, MODEL_FOLDER / POSE_FILE
 CPU = torch.device("cpu")
@@ -123,15 +120,8 @@ def test_the_callers_torch_settings_change_nothing(either_cuda):
     np.testing.assert_equal([inside, network(batch)], [load_network("torch", DETECTOR)(batch)] * 2)
 
 
-def test_hands_are_tracked_as_on_the_cpu(either_cuda, monkeypatch, tmp_path):
-    monkeypatch.setattr(pytorch, "problem", lambda: None)
-    monkeypatch.setattr("handcloud.backends._failed_check", lambda *_: None)
-    for name in (DETECTOR_FILE, POSE_FILE, PRIOR_FILE):  # so that the CPU too has float weights
-        shutil.copy(MODEL_FOLDER / name, tmp_path)
-    frame = SimulatedVideo("one").render(0).frame
-    (on_gpu,), (on_cpu,) = (Tracker(b, model=tmp_path).update(frame) for b in ("torch", "cpu"))
-    assert on_gpu.side == on_cpu.side
-    assert np.linalg.norm(on_gpu.joints - on_cpu.joints, axis=1).mean() < 0.003
+def test_hands_are_tracked_as_on_the_cpu(either_cuda, metres_from_the_cpu):
+    assert metres_from_the_cpu("torch") < 0.003
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="torch has a GPU")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import statistics
 import sys
 import timeit
 from dataclasses import asdict
@@ -36,7 +35,7 @@ def compare(backend: str, folder: Path) -> Check:
             # Two inputs, so that a replay that ignores its input is caught.
             batches = [sample(rng, shape) for _ in range(2)]
             error = max(difference(network(batch), reference(batch)) for batch in batches)
-            times = (_median_ms(each, batches[0]) for each in (network, rival))
+            times = (_least_ms(each, batches[0]) for each in (network, rival))
             trials.append(Trial(name, list(shape), error, *times))
     worst = max(trials, key=lambda trial: trial.error)
     if worst.error > TOLERANCE:
@@ -66,8 +65,9 @@ def difference(outputs: dict[str, np.ndarray], reference: dict[str, np.ndarray])
     return float(max(errors))
 
 
-def _median_ms(network: Network, batch: np.ndarray) -> float:
-    return 1000 * statistics.median(timeit.repeat(lambda: network(batch), number=1, repeat=15))
+def _least_ms(network: Network, batch: np.ndarray) -> float:
+    """The result is remembered, so it must not depend on what else the computer is doing."""
+    return 1000 * min(timeit.repeat(lambda: network(batch), number=1, repeat=15))
 
 
 def main(backend: str, folder: str, library: str) -> None:
