@@ -1,6 +1,6 @@
 """Times what lies around the tracker: start-up, idling, sources, outputs and whole commands.
 
-    python benchmarks/end_to_end.py [--long 300] [--source FILE]... [--empty CLIP]
+    python benchmarks/end_to_end.py [--long 300] [--take 3000] [--source FILE]... [--empty CLIP]
 
 Its inputs are simulated and written to a temporary folder. A short and a long one are timed, so
 that a cost that grows with the length shows.
@@ -27,8 +27,18 @@ import cv2
 import numpy as np
 from websockets.sync.client import connect
 
-from handcloud import Frame, Hand, Recorder, Tracker, open_source, open_stream, open_writer
+from handcloud import (
+    Frame,
+    Hand,
+    Recorder,
+    Tracker,
+    open_source,
+    open_stream,
+    open_writer,
+    read_hands,
+)
 from handcloud.outputs import FORMATS
+from handcloud.outputs.reading import READERS
 from handcloud.outputs.streams import PROTOCOLS
 from handcloud.pipeline import Pipeline
 from handcloud.simulation.scene import SimulatedFrame
@@ -130,6 +140,11 @@ def time_file(path: Path, tracked: Tracked) -> str:
     return ms_each(time.perf_counter() - began, len(tracked))
 
 
+def time_reading(path: Path, frames: int) -> str:
+    next(read_hands(path))  # imports its reader
+    return ms_each(seconds(list, read_hands(path)), frames)
+
+
 def time_recorder(path: Path, tracked: Tracked) -> str:
     path.unlink(missing_ok=True)
     return ms_each(seconds(record, path, [frame for frame, _ in tracked]), len(tracked))
@@ -228,6 +243,8 @@ def run(args: argparse.Namespace, folder: Path) -> None:
         time_output(tracked[:3])  # imports its writer
         rows.append((name, *(time_output(tracked[:length]) for length in lengths)))
     show(("output", *(f"ms a frame, {length} frames" for length in lengths)), rows)
+    rows = [(end, time_reading(folder / f"hands{end}", args.long)) for end in READERS]
+    show(("read_hands", "ms a frame"), rows)
 
     alone = (
         n * measure(Pipeline(tracker), frames[:n]).tracking.per_frame_ms / 1000 for n in lengths
@@ -239,13 +256,19 @@ def run(args: argparse.Namespace, folder: Path) -> None:
         rows.append((f"track, {source} to .{end}", *taken))
     rows.append(("evaluate", *(time_command("evaluate", each["PNG folder"]) for each in inputs)))
     show(("command", *(f"seconds, {length} frames" for length in lengths)), rows)
-    show(("command", "seconds"), calibrations(folder))
+    take = record(folder / "long.mcap", ToAndFro([each.frame for each in shown], args.take))
+    taken = time_command("track", take, "-o", folder / "long.jsonl")
+    show(
+        ("command", "seconds"),
+        [(f"track, {args.take} frames to .jsonl", taken), *calibrations(folder)],
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("--long", type=positive_integer, default=300, help="frames in a long input")
+    add("--take", type=positive_integer, default=3000, help="frames in the longest recording")
     add("--source", action="append", default=["simulated"], help="another file to time reading")
     add("--empty", metavar="CLIP", help="a clip with no hand, in place of the simulated one")
     add(

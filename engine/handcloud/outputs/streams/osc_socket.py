@@ -21,7 +21,8 @@ class OscSocket:
     def __init__(self, address: Address) -> None:
         # IPv4 first: few receivers listen on the IPv6 address that "localhost" also has.
         found = socket.getaddrinfo(address.host, address.port, type=socket.SOCK_DGRAM)
-        family, *_, self._peer = min(found, key=lambda each: each[0] != socket.AF_INET)
+        family, *_, peer = min(found, key=lambda each: each[0] != socket.AF_INET)
+        self._peer: Any = peer
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._address, self._warned = address, False
