@@ -1,6 +1,7 @@
 """Small rotations and frames. A frame's columns are its axes."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -30,22 +31,30 @@ def turned(frame: np.ndarray, *steps: tuple[int, float]) -> np.ndarray:
 
 def unit(vector: np.ndarray) -> np.ndarray:
     """A (3,) vector scaled to length 1."""
-    return vector / (math.sqrt(vector @ vector) + 1e-12)
+    return np.array(_unit(vector.tolist()))
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The cross product of two (3,) vectors, many times faster than `np.cross`."""
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+    return np.array(_cross(a.tolist(), b.tolist()))
 
 
 def frame_along(axis: int, direction: np.ndarray, next_hint: np.ndarray) -> np.ndarray:
     """The (3, 3) frame with `axis` along `direction` and its next axis nearest `next_hint`."""
-    frame = np.empty((3, 3))
-    frame[:, axis] = along = unit(direction)
-    frame[:, (axis + 2) % 3] = last = unit(cross(along, next_hint + 1e-9 * np.array([1, 2, 3])))
-    frame[:, (axis + 1) % 3] = cross(last, along)
-    return frame
+    along, (x, y, z) = _unit(direction.tolist()), next_hint.tolist()
+    last = _unit(_cross(along, (x + 1e-9, y + 2e-9, z + 3e-9)))
+    axes = along, _cross(last, along), last
+    return np.array(list(zip(axes[-axis], axes[1 - axis], axes[2 - axis], strict=True)))
+
+
+def _unit(vector: Sequence[float]) -> Sequence[float]:
+    (x, y, z), length = vector, math.hypot(*vector) + 1e-12
+    return x / length, y / length, z / length
+
+
+def _cross(a: Sequence[float], b: Sequence[float]) -> Sequence[float]:
+    (ax, ay, az), (bx, by, bz) = a, b
+    return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
 
 
 def transform(points: np.ndarray, matrix: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -15,11 +15,19 @@ R = TypeVar("R")
 
 # Every fast-math flag but those that assume away NaN and infinity, which depth pictures hold.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-_OPTIONS: dict[str, Any] = dict(nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+_OPTIONS: dict[str, Any] = dict(
+    nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True
+)
 
 # numba notices a change only in a kernel's own file. Kernels also take code and constants from
 # their own folder and from these, so a checksum of all is part of a kernel's name in the cache.
-_SHARED = ("core/frame.py", "geometry.py", "model/*.py", "perception/crop.py")
+_SHARED = (
+    "core/frame.py",
+    "fitting/gauss_newton.py",
+    "geometry.py",
+    "model/*.py",
+    "perception/crop.py",
+)
 
 _NOT_KEPT = "every run will wait until NUMBA_CACHE_DIR names a folder that can be written"
 

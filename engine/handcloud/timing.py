@@ -1,7 +1,5 @@
 """The time that each stage takes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import perf_counter
 
 
@@ -13,8 +11,18 @@ class StageTimer:
     def restart(self) -> None:
         self.seconds = {}
 
-    @contextmanager
-    def __call__(self, stage: str) -> Iterator[None]:
-        began = perf_counter()
-        yield
-        self.seconds[stage] = self.seconds.get(stage, 0.0) + perf_counter() - began
+    def __call__(self, stage: str) -> "_Lap":
+        """A context whose time is added to the stage's."""
+        return _Lap(self.seconds, stage)
+
+
+class _Lap:
+    def __init__(self, seconds: dict[str, float], stage: str) -> None:
+        self._seconds, self._stage = seconds, stage
+
+    def __enter__(self) -> None:
+        self._began = perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        seconds = perf_counter() - self._began
+        self._seconds[self._stage] = self._seconds.get(self._stage, 0.0) + seconds

@@ -17,6 +17,7 @@ from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLES
 from handcloud.perception.observation import Observation
 
+NO_JOINTS = np.empty((0, 3))
 _TRIAL_STEPS = 2
 _FINAL_STEPS = 2
 
@@ -41,7 +42,7 @@ class Context:
     """(21,) radians, as earlier fits had them."""
     angle_weights: np.ndarray = field(default_factory=lambda: np.zeros(ANGLES))
     """(21,) per square radian: how firmly each is held there."""
-    others: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    others: np.ndarray = field(default_factory=lambda: NO_JOINTS)
     """(n, 3) metres, in the shared frame: the joints of hands nearby."""
 
 
@@ -71,12 +72,12 @@ def fit(
         views, shape.offsets, shape.sphere_radii, held, context.angle_weights, weights or Weights()
     )
     pose, size_step = _best_fit(problem, context.angles is not None)
-    others = (context.others - origin) @ axes
+    others = (context.others - origin).dot(axes) if len(context.others) else NO_JOINTS
     verdict = on_guess = verdict_on(pose, shape, views[0], others)
     if search:
         pose, verdict = searched(pose, verdict, problem, shape, others, search)
     rotation, wrist, angles = pose
-    placed = HandPose(axes @ rotation, axes @ wrist + origin, angles)
+    placed = HandPose(axes.dot(rotation), axes.dot(wrist) + origin, angles)
     return Fit(placed, shape.size * math.exp(size_step), verdict, on_guess)
 
 

@@ -76,7 +76,7 @@ def _verdict(
     others: np.ndarray,
 ) -> Verdict:
     spheres, (centre, ahead) = sphere_centres(joints), placement(joints)
-    ahead /= math.sqrt(ahead[0] ** 2 + ahead[1] ** 2 + ahead[2] ** 2)
+    wrist = _WRIST * size * math.sqrt(ahead[0] ** 2 + ahead[1] ** 2 + ahead[2] ** 2)
     kinds = np.zeros((CROP_SIZE, CROP_SIZE), np.uint8)
     for joint in range(len(others)):
         _mark(kinds, _OTHERS, others[joint], 2 * _EXPLAINED_ON_PALM, surface, focal)
@@ -85,13 +85,14 @@ def _verdict(
         _mark(kinds, _MODEL, spheres[s], radii[s] + reach * size, surface, focal)
 
     explained = 0
-    for row, column in np.ndindex(CROP_SIZE, CROP_SIZE):
-        x, y, z = _point(surface, focal, row, column)
-        explained += kinds[row, column] == _MODEL
-        if kinds[row, column] == _NONE and 0 < z < centre[2] + 0.9 * HALF_CUBE * size:
-            along = (x - spheres[0, 0]) * ahead[0] + (y - spheres[0, 1]) * ahead[1]
-            if along + (z - spheres[0, 2]) * ahead[2] > _WRIST * size:
-                kinds[row, column] = _OPEN
+    ax, ay, az, farthest = ahead[0], ahead[1], ahead[2], centre[2] + 0.9 * HALF_CUBE * size
+    wrist += spheres[0, 0] * ax + spheres[0, 1] * ay + spheres[0, 2] * az
+    for row in range(CROP_SIZE):
+        for column in range(CROP_SIZE):
+            (x, y, z), kind = _point(surface, focal, row, column), kinds[row, column]
+            explained += kind == _MODEL
+            near = (z > 0) & (z < farthest) & (x * ax + y * ay + z * az > wrist)
+            kinds[row, column] = _OPEN if near & (kind == _NONE) else kind
 
     pixel = centre[2] / focal / size
     skin = _loose_skin(kinds, surface, focal, pixel)
@@ -103,7 +104,8 @@ def _verdict(
 @kernel
 def _point(surface: np.ndarray, focal: float, row: int, column: int) -> tuple[float, float, float]:
     z = surface[row, column]
-    return (column + 0.5 - CROP_SIZE / 2) * z / focal, (row + 0.5 - CROP_SIZE / 2) * z / focal, z
+    pitch = z * (1 / focal)
+    return (column + 0.5 - CROP_SIZE / 2) * pitch, (row + 0.5 - CROP_SIZE / 2) * pitch, z
 
 
 @kernel
@@ -126,11 +128,13 @@ def _mark(
 ) -> None:
     """Give that `kind` to the pixels whose points lie within `reach` metres of a (3,) centre."""
     top, bottom, left, right = _window(centre, reach, focal)
+    cx, cy, cz = centre[0], centre[1], centre[2]
     for row in range(top, bottom):
         for column in range(left, right):
-            x, y, z = _point(surface, focal, row, column)
-            if (x - centre[0]) ** 2 + (y - centre[1]) ** 2 + (z - centre[2]) ** 2 < reach**2:
-                kinds[row, column] = kind
+            if kinds[row, column] != kind:
+                x, y, z = _point(surface, focal, row, column)
+                if (x - cx) ** 2 + (y - cy) ** 2 + (z - cz) ** 2 < reach**2:
+                    kinds[row, column] = kind
 
 
 @kernel

@@ -10,6 +10,8 @@ from handcloud.perception.crop import CROP_SIZE, MASK_SIZE
 from handcloud.perception.observation import Observation
 
 _NO_RAYS = np.empty((0, 7))
+_SAME = np.eye(3), np.zeros(3)
+"""The rotation and shift of the first view."""
 
 
 class View(NamedTuple):
@@ -52,13 +54,13 @@ def placement_of(observation: Observation) -> tuple[np.ndarray, np.ndarray]:
 def views_of(observations: Sequence[Observation]) -> tuple[View, ...]:
     """Each number of views compiles the solver once."""
     first_axes, first_origin = placement_of(observations[0])
-    views = []
+    views: list[View] = []
     for each in observations:
         (axes, origin), cube, mixture = placement_of(each), each.cube, each.mixture
         points, surface = _skin_points(each.crop, each.mask, cube.distance, cube.half, cube.focal)
-        from_first = axes.T @ first_axes, (first_origin - origin) @ axes
-        in_mixture = mixture.weights, mixture.centres @ cube.axes, mixture.sigmas
-        guess = each.joints @ cube.axes
+        from_first = (axes.T @ first_axes, (first_origin - origin) @ axes) if views else _SAME
+        centres = mixture.centres.reshape(-1, 3).dot(cube.axes).reshape(mixture.centres.shape)
+        in_mixture, guess = (mixture.weights, centres, mixture.sigmas), each.joints.dot(cube.axes)
         views.append(
             View(
                 *from_first,

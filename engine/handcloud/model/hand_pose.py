@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handcloud.geometry import X, Y, Z, transform, turn
+from handcloud.geometry import X, Y, Z, transform_points, turn
 from handcloud.jit import kernel
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import (
@@ -31,20 +31,29 @@ class HandPose:
     def joints(self, shape: HandShape) -> np.ndarray:
         """(21, 3) metres, optical frame."""
         local = pose_skeleton(shape.offsets, self.angles)[0]
-        return transform(local, self.rotation, self.wrist)
+        return transform_points(local, np.ascontiguousarray(self.rotation), self.wrist)
 
 
 @kernel
 def palm_near(joints: np.ndarray, palm_length: float) -> tuple[np.ndarray, np.ndarray]:
     """Rotation and wrist of a right hand whose palm lies near (21, 3) joints."""
-    along = placement(joints)[1]
-    across = joints[17] + 0.5 * (joints[13] - joints[9]) - joints[5]
+    along, across, wrist = placement(joints)[1], np.empty(3), np.empty(3)
+    for k in range(3):
+        across[k] = joints[17, k] + 0.5 * (joints[13, k] - joints[9, k]) - joints[5, k]
     rotation = np.empty((3, 3))
-    back = np.cross(across, along)
-    for axis, direction in enumerate((np.cross(along, back), along, back)):
-        rotation[:, axis] = direction / (math.sqrt(np.sum(direction**2)) + 1e-12)
+    for k in range(3):
+        i, j = (k + 1) % 3, (k + 2) % 3
+        rotation[k, Y], rotation[k, Z] = along[k], across[i] * along[j] - across[j] * along[i]
+    for k in range(3):
+        i, j = (k + 1) % 3, (k + 2) % 3
+        rotation[k, X] = along[i] * rotation[j, Z] - along[j] * rotation[i, Z]
+    for axis in range(3):
+        squared = rotation[0, axis] ** 2 + rotation[1, axis] ** 2 + rotation[2, axis] ** 2
+        for k in range(3):
+            rotation[k, axis] /= math.sqrt(squared) + 1e-12
     turn(rotation, Z, 0.087)  # the middle of the knuckles lies beside the hand's y axis
-    wrist = (joints[0] + joints[9]) / 2 - rotation[:, 1] * (palm_length / 2)
+    for k in range(3):
+        wrist[k] = (joints[0, k] + joints[9, k] - rotation[k, Y] * palm_length) / 2
     return rotation, wrist
 
 

@@ -1,5 +1,6 @@
 """The build of one person's hand."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,8 @@ class HandShape:
     @cached_property
     def length(self) -> float:
         """Metres from the wrist to the end of the straight middle finger."""
-        return float(np.linalg.norm(self.offsets[9:13], axis=1).sum() + 0.46 * self.radii[12])
+        bones = (math.hypot(*bone) for bone in self.offsets[9:13].tolist())
+        return sum(bones) + 0.46 * self.radii.item(12)
 
     @property
     def size(self) -> float:

@@ -78,8 +78,13 @@ def other_side(side: str) -> str:
 @kernel
 def placement(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The (3,) centre of (21, 3) joints, and the (3,) way from the wrist to the knuckles."""
-    knuckles = (joints[5] + joints[9] + joints[13] + joints[17]) / 4
-    return joints.sum(axis=0) / JOINTS, knuckles - joints[0]
+    centre, direction = np.zeros(3), np.empty(3)
+    for k in range(3):
+        knuckles = (joints[5, k] + joints[9, k] + joints[13, k] + joints[17, k]) / 4
+        direction[k] = knuckles - joints[0, k]
+        for joint in range(JOINTS):
+            centre[k] += joints[joint, k] / JOINTS
+    return centre, direction
 
 
 def size_of(joints: np.ndarray) -> float:

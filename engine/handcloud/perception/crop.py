@@ -40,7 +40,7 @@ class Cube:
         axes = frame_along(Z, centre, cross(centre, direction))
         if side == "left":
             axes[:, 0] *= -1
-        return cls(axes, math.sqrt(centre @ centre), HALF_CUBE * size)
+        return cls(axes, math.hypot(*centre.tolist()), HALF_CUBE * size)
 
     @property
     def focal(self) -> float:
@@ -57,7 +57,7 @@ class Cube:
     def from_crop(self, points: np.ndarray) -> np.ndarray:
         """(..., 3) crop coordinates to metres in the optical frame."""
         flat = np.ascontiguousarray(points, dtype=float).reshape(-1, 3)
-        return _from_crop(flat, self.axes, self.distance, self.half).reshape(points.shape)
+        return points_from_crop(flat, self.axes, self.distance, self.half).reshape(points.shape)
 
     def cut(self, frame: Frame, crop: np.ndarray) -> np.ndarray:
         """Fill a (4, 64, 64) float32 `crop` with the network's input.
@@ -81,13 +81,21 @@ class Cube:
         )
 
 
+@kernel
 def holds_a_surface(crop: np.ndarray) -> bool:
     """Whether enough of a (4, 64, 64) crop lies inside its cube to be part of a hand."""
-    return bool(np.count_nonzero(abs(crop[0]) < 0.7) >= 40)
+    count = 0
+    for row in range(CROP_SIZE):
+        for column in range(CROP_SIZE):
+            count += abs(crop[0, row, column]) < np.float32(0.7)
+    return count >= 40
 
 
 @kernel
-def _from_crop(points: np.ndarray, axes: np.ndarray, distance: float, half: float) -> np.ndarray:
+def points_from_crop(
+    points: np.ndarray, axes: np.ndarray, distance: float, half: float
+) -> np.ndarray:
+    """`Cube.from_crop` for (n, 3) points, in kernels."""
     seen = np.empty_like(points)
     for i in range(len(points)):
         z = distance + half * points[i, 2]
@@ -109,24 +117,31 @@ def _cut(
 ) -> np.ndarray:
     fx, fy, cx, cy = intrinsics
     height, width = depth.shape
-    pixels = np.full((CROP_SIZE, CROP_SIZE), -1, np.int32)
     pitch = 2 * half / distance / CROP_SIZE
+    xs, ys, zs = axes[0, 0] * pitch, axes[1, 0] * pitch, axes[2, 0] * pitch
+    us, vs = np.empty((CROP_SIZE, CROP_SIZE), np.int32), np.empty((CROP_SIZE, CROP_SIZE), np.int32)
+    scales, pixels = np.empty((CROP_SIZE, CROP_SIZE)), np.empty((CROP_SIZE, CROP_SIZE), np.int32)
+    # In two passes, so that the first is vectorised and the second's cache misses overlap.
     for row in range(CROP_SIZE):
         down = (row + 0.5 - CROP_SIZE / 2) * pitch
+        x, y = axes[0, 1] * down + axes[0, 2], axes[1, 1] * down + axes[1, 2]
+        z = axes[2, 1] * down + axes[2, 2]
         for column in range(CROP_SIZE):
-            right = (column + 0.5 - CROP_SIZE / 2) * pitch
-            scale = 1 / (axes[2, 0] * right + axes[2, 1] * down + axes[2, 2])
-            u = (axes[0, 0] * right + axes[0, 1] * down + axes[0, 2]) * scale * fx + cx + 0.5
-            v = (axes[1, 0] * right + axes[1, 1] * down + axes[1, 2]) * scale * fy + cy + 0.5
-            inside = scale > 0 and 0 <= u < width and 0 <= v < height
-            z = metres_at(depth, int(v), int(u), depth_unit) if inside else 0.0
-            crop[3, row, column] = not inside
-            if z > 0:
-                pixels[row, column] = int(v) * width + int(u)
-                crop[0, row, column] = max(min((distance - z * scale) / half, 1.0), -1.0)
-                crop[1, row, column] = 0
-            else:
-                crop[0, row, column], crop[1, row, column] = -1, 1
+            right = np.int32(column) + 0.5 - CROP_SIZE / 2
+            scales[row, column] = scale = 1 / (zs * right + z)
+            u = (xs * right + x) * scale * fx + cx + 0.5
+            v = (ys * right + y) * scale * fy + cy + 0.5
+            inside = (scale > 0) & (u >= 0) & (u < width) & (v >= 0) & (v < height)
+            us[row, column] = np.int32(u if inside else -1.0)
+            vs[row, column] = np.int32(v if inside else -1.0)
+    for row in range(CROP_SIZE):
+        for column in range(CROP_SIZE):
+            across, down = us[row, column], vs[row, column]
+            z = metres_at(depth, down, across, depth_unit) if across >= 0 else 0.0
+            nearness = max(min((distance - z * scales[row, column]) / half, 1.0), -1.0)
+            pixels[row, column] = down * width + across if z > 0 else -1
+            crop[0, row, column] = nearness if z > 0 else -1.0
+            crop[1, row, column], crop[2, row, column], crop[3, row, column] = z <= 0, 0, across < 0
     _relief(crop[0], crop[2])
     return pixels
 
@@ -134,10 +149,9 @@ def _cut(
 @kernel
 def _relief(nearness: np.ndarray, relief: np.ndarray) -> None:
     """How far each pixel stands out from those around it, so that faint bumps count too."""
-    relief[:] = 0
-    for row in range(2, CROP_SIZE - 2):
-        for column in range(2, CROP_SIZE - 2):
-            around = nearness[row - 2, column] + nearness[row + 2, column]
-            around += nearness[row, column - 2] + nearness[row, column + 2]
-            bump = nearness[row, column] - around / 4
-            relief[row, column] = bump / (abs(bump) + RELIEF)
+    for row in range(CROP_SIZE - 4):
+        above, level, below = nearness[row], nearness[row + 2], nearness[row + 4]
+        for left in range(CROP_SIZE - 4):
+            around = above[left + 2] + below[left + 2] + level[left] + level[left + 4]
+            bump = level[left + 2] - around * np.float32(0.25)
+            relief[row + 2, left + 2] = bump / (abs(bump) + np.float32(RELIEF))

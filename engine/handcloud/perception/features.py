@@ -1,6 +1,7 @@
 """The detector's view of a frame: the same few pixels a degree, whatever the camera."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,7 @@ BACKGROUND = FARTHEST_HAND + 0.8
 """Metres beyond which nothing bears on a hand. The weights depend on it."""
 
 
+@lru_cache
 def reduced_camera(camera: Camera) -> Camera:
     """A camera with the detector's focal length, whose picture covers that of `camera`."""
     across, down = FOCAL / camera.fx, FOCAL / camera.fy
@@ -34,11 +36,22 @@ def reduced_camera(camera: Camera) -> Camera:
 
 def reduce(frame: Frame) -> Frame:
     """The frame as `reduced_camera` sees it, in metres."""
-    given, camera = frame.camera, reduced_camera(frame.camera)
+    camera, depth = reduced_camera(frame.camera), reduced_depth(frame)
+    return Frame(depth, camera, frame.time)
+
+
+def reduced_depth(frame: Frame) -> np.ndarray:
+    """(height, width) float32 metres: the depth of that frame."""
+    return _gather(frame.depth, frame.camera.depth_unit, *_picked(frame.camera))
+
+
+@lru_cache
+def _picked(given: Camera) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and the columns of a camera's picture that its reduced one shows."""
+    camera = reduced_camera(given)
     columns = np.rint((np.arange(camera.width) - camera.cx) * given.fx / FOCAL + given.cx)
     rows = np.rint((np.arange(camera.height) - camera.cy) * given.fy / FOCAL + given.cy)
-    depth = _gather(frame.depth, given.depth_unit, rows.astype(int), columns.astype(int))
-    return Frame(depth, camera, frame.time)
+    return rows.astype(int), columns.astype(int)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,11 @@ class Mixture:
     """(21, 11, 3) metres, optical frame."""
     sigmas: np.ndarray
     """(21, 11) metres, one standard deviation an axis."""
+
+    @cached_property
+    def visibility(self) -> np.ndarray:
+        """(21,) the chance that each joint is seen."""
+        return self.weights[:, 0].copy()
 
     def sample(self, count: int, rng: np.random.Generator, shared: float = 0.0) -> np.ndarray:
         """(count, 21, 3) metres, optical frame. Each joint picks its Gaussian on its own.

@@ -11,22 +11,35 @@ from handcloud.tracking.settings import Settings
 from handcloud.tracking.stages import Stages
 from handcloud.tracking.track import Rival, Track
 
+_NO_CONTEST_YET = Rival(None, 0, seconds=math.inf)
 
-def contested(track: Track, tracks: Sequence[Track], stages: Stages) -> Track:
-    """A fitted track after this frame of its contest, if it has one. It costs one more crop."""
-    settings, rival = stages.settings, track.rival or Rival(None, 0, seconds=math.inf)
-    seconds = rival.seconds + track.unseen
+
+def challenger(track: Track, stages: Stages) -> Track | None:
+    """The rival that a track is due to meet in this frame, yet to be observed."""
+    settings, rival = stages.settings, track.rival or _NO_CONTEST_YET
     if rival.track:
         moved = rival.track.centre + track.centre - track.motion.last
-        other = stages.restarted(rival.track.but(centre=moved))
-    elif not (is_doubtful(track, settings) and stages.refine):
-        return track.but(rival=rival._replace(seconds=seconds, losses=0))
-    elif seconds > min(settings.pause_seconds * rival.losses, settings.longest_pause_seconds):
-        other, seconds = rival_of(track, _kind(track, rival.turn, settings), settings), 0.0
-    else:
-        return track.but(rival=rival._replace(seconds=seconds))
+        return stages.restarted(rival.track.but(centre=moved))
+    pause = min(settings.pause_seconds * rival.losses, settings.longest_pause_seconds)
+    if stages.refine and is_doubtful(track, settings) and rival.seconds + track.unseen > pause:
+        return rival_of(track, _kind(track, rival.turn, settings), settings)
+    return None
 
-    other = stages.fitted(stages.observed([other], tracks)[0], tracks)
+
+def contested(track: Track, other: Track | None, tracks: Sequence[Track], stages: Stages) -> Track:
+    """A fitted track after this frame of its contest, if it has one. It costs one more crop.
+
+    `other` is its observed `challenger`, if the last frame showed that one was due.
+    """
+    settings, rival = stages.settings, track.rival or _NO_CONTEST_YET
+    seconds = rival.seconds + track.unseen
+    if not other and (due := challenger(track, stages)):
+        (other,) = stages.observed([due], tracks)
+    if not other:
+        losses = rival.losses if is_doubtful(track, settings) else 0
+        return track.but(rival=Rival(None, rival.turn, losses, seconds=seconds))
+
+    other, seconds = stages.fitted(other, tracks), seconds if rival.track else 0.0
     # Frames of one view err alike, so a lead is averaged and not summed.
     lead = (rival.lead + merit(other, settings) - merit(track, settings)) / 2
     ended = Rival(None, rival.turn + 1, rival.losses + 1)

@@ -1,5 +1,6 @@
 """What a reported hand keeps of its observation, packed small."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -92,9 +93,13 @@ def _gaussians(
 def _pictures(
     mask: np.ndarray, keypoint_maps: np.ndarray, crop: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    nearness = np.where(crop[1, ::2, ::2] > 0, _NO_DEPTH, np.rint(127 * crop[0, ::2, ::2]))
-    return (
-        np.rint(_LEVELS * mask).astype(np.uint8),
-        np.rint(_LEVELS * np.sqrt(keypoint_maps)).astype(np.uint8),
-        nearness.astype(np.int8),
-    )
+    levels, nearness = np.empty(mask.shape, np.uint8), np.empty(mask.shape, np.int8)
+    for row in range(mask.shape[0]):
+        for column in range(mask.shape[1]):
+            levels[row, column] = np.rint(_LEVELS * mask[row, column])
+            near, missing = crop[0, 2 * row, 2 * column], crop[1, 2 * row, 2 * column]
+            nearness[row, column] = _NO_DEPTH if missing else np.rint(127 * near)
+    roots = np.empty(keypoint_maps.shape, np.uint8)
+    for cell in range(roots.size):
+        roots.flat[cell] = np.rint(_LEVELS * math.sqrt(keypoint_maps.flat[cell]))
+    return levels, roots, nearness

@@ -60,18 +60,17 @@ class Filtered(NamedTuple):
         old, measured, frames = self.pose, _points(pose, shape), seconds * DEFAULT_FPS
         step, behind = measured - self.measured, measured - _points(old, shape)
         lag = behind + 0.5**frames * (self.lag - behind)
-        products, squares, lags, variances = _by_part(step, self.step, lag, sigma)
-        kept = math.exp(-seconds / settings.correlation_seconds)
-        correlation = (1 - kept) * products / squares + kept * self.correlation
-        jitter = np.minimum((1 - kept) * squares / 4 + kept * self.jitter, variances)
-        speed = np.sqrt(lags / jitter) / (smoothing * settings.noise_sigmas)
-
-        slowest = settings.slowest_gain / (smoothing + settings.slowest_gain * (1 - smoothing))
-        for_lag = 1 - ((1 - slowest) / (1 + speed**3)) ** frames
-        limits = settings.noise_correlation, settings.motion_correlation
-        for_tremor = np.interp(correlation, limits, (0, min(smoothing**-2, 1)))
-        gains = np.maximum(for_lag, for_tremor)
-
+        correlation, jitter, gains = _gains(
+            _by_part(step, self.step, lag, sigma),
+            self.correlation,
+            self.jitter,
+            math.exp(-seconds / settings.correlation_seconds),
+            frames,
+            float(smoothing),
+            settings.noise_sigmas,
+            settings.slowest_gain,
+            (settings.noise_correlation, settings.motion_correlation),
+        )
         turn = cv2.Rodrigues(pose.rotation @ old.rotation.T)[0]
         moved = HandPose(
             cv2.Rodrigues(gains[_PALM] * turn)[0] @ old.rotation,
@@ -110,3 +109,31 @@ def _by_part(step: np.ndarray, last: np.ndarray, lag: np.ndarray, sigma: np.ndar
         means[2, part] += lag[joint, k] ** 2 / _MEMBERS[part]
         means[3, part] += sigma[joint] ** 2 / 3 / _MEMBERS[part]
     return means
+
+
+@kernel
+def _gains(
+    means: np.ndarray,
+    old_correlation: np.ndarray,
+    old_jitter: np.ndarray,
+    kept: float,
+    frames: float,
+    smoothing: float,
+    noise_sigmas: float,
+    slowest_gain: float,
+    correlations: tuple[float, float],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(6,) each: the new correlation and jitter, and the share of the way that each part moves."""
+    parts = len(_MEMBERS)
+    correlation, jitter, gains = np.empty(parts), np.empty(parts), np.empty(parts)
+    slowest = slowest_gain / (smoothing + slowest_gain * (1 - smoothing))
+    noise, motion = correlations
+    for part in range(parts):
+        products, squares, lags = means[0, part], means[1, part], means[2, part]
+        correlation[part] = (1 - kept) * products / squares + kept * old_correlation[part]
+        jitter[part] = min((1 - kept) * squares / 4 + kept * old_jitter[part], means[3, part])
+        speed = math.sqrt(lags / jitter[part]) / (smoothing * noise_sigmas)
+        for_lag = 1 - ((1 - slowest) / (1 + speed**3)) ** frames
+        for_tremor = min((correlation[part] - noise) / (motion - noise), 1) / max(smoothing, 1) ** 2
+        gains[part] = max(for_lag, for_tremor)
+    return correlation, jitter, gains

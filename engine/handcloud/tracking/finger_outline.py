@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from handcloud.core.frame import Frame, metres_at
+from handcloud.fitting.gauss_newton import newton_step
 from handcloud.jit import kernel
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
@@ -64,24 +65,32 @@ def _measure(
     joints, frames, _ = pose_skeleton(offsets, angles)
     for finger in range(len(KNUCKLES)):
         pip = KNUCKLES[finger] + 1
-        if visibility[pip : pip + 3].min() < 0.5 or angles[pip] > _CURLED:
+        if (
+            min(visibility[pip], visibility[pip + 1], visibility[pip + 2]) < 0.5
+            or angles[pip] > _CURLED
+        ):
             continue
         origin, axes = wrist.copy(), np.zeros((3, 3))
         for i, k in np.ndindex(3, 3):
             origin[i] += rotation[i, k] * joints[pip, k]
             for column in range(3):
                 axes[i, column] += rotation[i, k] * frames[pip, k, column]
-        facing = np.sum(axes[:, 0] * origin) / math.sqrt(np.sum(origin**2))
+        facing = axes[0, 0] * origin[0] + axes[1, 0] * origin[1] + axes[2, 0] * origin[2]
+        facing /= math.sqrt(origin[0] ** 2 + origin[1] ** 2 + origin[2] ** 2)
         if abs(facing) < _SIDE_ON or not 0 < origin[2] < _COARSEST * lens[0]:
             continue
-        axes[:, 0] *= -np.sign(facing)
-        lengths = offsets[pip : pip + 3, 1] * np.array([_FIRST_SHARE, 1.0, 1.0])
-        girths = (radii[pip - 1 : pip + 2] + radii[pip : pip + 3]) / 2
+        lengths, girths = np.empty(3), np.empty(3)
+        for k in range(3):
+            axes[k, 0] *= -np.sign(facing)
+            lengths[k] = offsets[pip + k, 1] * (1.0 if k else _FIRST_SHARE)
+            girths[k] = (radii[pip + k - 1] + radii[pip + k]) / 2
         points, area = _in_plane(depth, lens, origin, axes, lengths[1] + lengths[2] + girths[2])
         directions = np.array([-angles[pip], 0.0, angles[pip + 1]])
-        filled = _centre_line(points, lengths, girths, directions) * area / (2 * girths * lengths)
-        if _FILLED[0] < filled.min() and filled.max() < _FILLED[1]:
-            measured[finger] = True
+        counts, measured[finger] = _centre_line(points, lengths, girths, directions), True
+        for k in range(3):
+            filled = counts[k] * area / (2 * girths[k] * lengths[k])
+            measured[finger] &= _FILLED[0] < filled < _FILLED[1]
+        if measured[finger]:
             _bend_in_place(angles, pip, directions[2] - directions[1], offsets[pip : pip + 3, 1])
     return measured
 
@@ -98,7 +107,9 @@ def _bend_in_place(angles: np.ndarray, pip: int, dip: float, lengths: np.ndarray
             for k in range(second, last + 1):
                 cosine = math.cos(directions[i] - directions[k])
                 products[first, second] += lengths[i] * lengths[k] * cosine
-    turns = np.linalg.solve(products[:2, :2].copy(), -change * products[:2, 2])
+    turns = newton_step(
+        products, np.array([change * products[0, 2], change * products[1, 2], 0]), 2
+    )
     for angle, turn in ((mcp, turns[0]), (pip, turns[1]), (pip + 1, change)):
         low, high = ANGLE_LIMITS[angle]
         angles[angle] = min(max(angles[angle] + turn, low), high)
@@ -118,10 +129,12 @@ def _in_plane(
     """
     fx, fy, cx, cy, unit = lens
     stride = max(round(_PITCH * fx / origin[2]), 1)
-    middle = origin + 0.3 * reach * axes[:, 1]
+    middle = [origin[k] + 0.3 * reach * axes[k, 1] for k in range(3)]
     half = int(0.8 * reach * fx / origin[2])
     u, v = int(middle[0] / origin[2] * fx + cx), int(middle[1] / origin[2] * fy + cy)
-    start = origin[0] * axes[0] + origin[1] * axes[1] + origin[2] * axes[2]
+    start = [
+        origin[0] * axes[0, k] + origin[1] * axes[1, k] + origin[2] * axes[2, k] for k in range(3)
+    ]
     points, count = np.empty(((2 * half // stride + 1) ** 2, 2)), 0
     for row in range(max(v - half, 0), min(v + half, depth.shape[0]), stride):
         for column in range(max(u - half, 0), min(u + half, depth.shape[1]), stride):
@@ -144,13 +157,15 @@ def _centre_line(
     The PIP joint starts at the origin and may move across the finger. Returns each bone's pixels.
     """
     held, shift, counts = directions.copy(), 0.0, np.zeros(3)
-    slope = np.zeros(4)
+    slope, cos, sin = np.zeros(4), np.empty(3), np.empty(3)
     for _ in range(_STEPS):
-        cos, sin = np.cos(directions), np.sin(directions)
+        hessian, gradient, counts = np.zeros((4, 4)), np.zeros(4), np.zeros(3)
+        hessian[3, 3] = 1.0
+        for k in range(3):
+            cos[k], sin[k] = math.cos(directions[k]), math.sin(directions[k])
+            hessian[k, k], gradient[k] = _HOLD, _HOLD * (directions[k] - held[k])
         xs = (-lengths[0] * cos[0], 0.0, lengths[1] * cos[1])
         ys = (shift - lengths[0] * sin[0], shift, shift + lengths[1] * sin[1])
-        hessian, gradient = np.eye(4) * _HOLD, np.zeros(4)
-        gradient[:3], hessian[3, 3], counts[:] = _HOLD * (held - directions), 1.0, 0
         for point in range(len(points)):
             bone, least, along, aside = -1, np.inf, 0.0, 0.0
             for k in range(3):
@@ -168,10 +183,11 @@ def _centre_line(
             if bone == 2:
                 slope[1], slope[2] = lengths[1] * (cos[1] * cos[2] + sin[1] * sin[2]), along
             for i in range(4):
-                gradient[i] += slope[i] * aside
+                gradient[i] -= slope[i] * aside
                 for k in range(4):
                     hessian[i, k] += slope[i] * slope[k]
-        step = np.linalg.solve(hessian, gradient)
-        directions += step[:3]
+        step = newton_step(hessian, gradient, 4)
+        for k in range(3):
+            directions[k] += step[k]
         shift += step[3]
     return counts

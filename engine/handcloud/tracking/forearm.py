@@ -57,7 +57,7 @@ def _find(
             break
         length = math.sqrt(sum_x**2 + sum_y**2 + sum_z**2)
         x, y, z = sum_x / length, sum_y / length, sum_z / length
-    return _AREA[0] < count * area < _AREA[1] and length > _SHORTEST * count, -np.array([x, y, z])
+    return _AREA[0] < count * area < _AREA[1] and length > _SHORTEST * count, np.array([-x, -y, -z])
 
 
 @kernel

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from handcloud.core.camera import Camera
+from handcloud.jit import kernel
 from handcloud.model.hand_pose import HandPose
-from handcloud.model.skeleton import JOINTS
+from handcloud.model.skeleton import JOINTS, placement
 from handcloud.model.spheres import SPHERE_JOINTS
 from handcloud.tracking.confidence import chance_of
 from handcloud.tracking.detail import Detail
@@ -25,13 +26,18 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     pose, observation, verdict = track.filtered.pose, track.observation, track.fit.verdict
     joints = pose.joints(track.shape)
     narrowing = track.memory.narrowing(observation.sigma, settings)
-    variance = (narrowing * observation.mixture.sigma_around(joints)) ** 2
-    variance += _unknown_to_the_network(track, joints, settings)
-    visibility = observation.mixture.weights[:, 0].copy()
-    variance += (settings.hidden_sigma * (1 - visibility) * narrowing) ** 2
-    if verdict:
-        in_empty_space = _AT_JOINT @ verdict.misplacement
-        variance += (settings.misplaced_sigma * in_empty_space**2) ** 2
+    visibility = observation.mixture.visibility.copy()
+    sigma = _sigma(
+        observation.mixture.sigma_around(joints),
+        visibility,
+        narrowing,
+        verdict.misplacement if verdict else np.empty(0),
+        joints,
+        pose.rotation[:, 0].copy(),
+        track.sizes.variance(settings),
+        1 - track.sides.score,
+        (settings.model_sigma, settings.hidden_sigma, settings.misplaced_sigma),
+    )
     return Hand(
         track.id,
         track.side,
@@ -39,7 +45,7 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
         track.sides.score,
         joints,
         visibility,
-        np.sqrt(variance),
+        sigma,
         track.motion.velocity.copy(),
         HandPose(pose.rotation.copy(), pose.wrist.copy(), pose.angles.copy()),
         track.shape.scaled(1),
@@ -50,11 +56,35 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     )
 
 
-def _unknown_to_the_network(track: Track, joints: np.ndarray, settings: Settings) -> np.ndarray:
-    """(21,) square metres for each axis: from the model itself, and a doubtful size or side."""
-    assert track.filtered is not None
-    from_centre = joints - joints.sum(axis=0) / JOINTS
-    of_size = track.sizes.variance(settings) * (from_centre**2).sum(axis=1) / 3
-    # As the other side, each joint lies as far beyond the hand's middle line.
-    mirrored = 2 * from_centre @ track.filtered.pose.rotation[:, 0] / math.sqrt(3)
-    return settings.model_sigma**2 + of_size + (2 * (1 - track.sides.score) * mirrored) ** 2
+@kernel
+def _sigma(
+    around: np.ndarray,
+    visibility: np.ndarray,
+    narrowing: np.ndarray,
+    misplacement: np.ndarray,
+    joints: np.ndarray,
+    across: np.ndarray,
+    size_variance: float,
+    other_side: float,
+    sigmas: tuple[float, float, float],
+) -> np.ndarray:
+    """(21,) metres for each axis: the network's sigma `around` the joints, and what it cannot know.
+
+    That is the model itself, people's habits, flesh in empty space, and a doubtful size or side.
+    `across` is the hand's (3,) x axis, and `other_side` the chance of that side.
+    """
+    model_sigma, hidden_sigma, misplaced_sigma = sigmas
+    centre, sigma = placement(joints)[0], np.empty(JOINTS)
+    for joint in range(JOINTS):
+        habits = hidden_sigma * (1 - visibility[joint])
+        variance = model_sigma**2 + narrowing[joint] ** 2 * (around[joint] ** 2 + habits**2)
+        in_empty_space = aside = 0.0
+        for sphere in range(len(misplacement)):
+            in_empty_space += _AT_JOINT[joint, sphere] * misplacement[sphere]
+        for k in range(3):
+            variance += size_variance * (joints[joint, k] - centre[k]) ** 2 / 3
+            aside += (joints[joint, k] - centre[k]) * across[k]
+        # As the other side, a joint lies as far beyond the hand's middle line.
+        variance += (2 * other_side * 2 * aside) ** 2 / 3
+        sigma[joint] = math.sqrt(variance + (misplaced_sigma * in_empty_space**2) ** 2)
+    return sigma

@@ -8,11 +8,11 @@ import numpy as np
 
 from handcloud.core.clock import DEFAULT_FPS
 from handcloud.core.frame import Frame
-from handcloud.fitting.fit import Context, fit, fit_to_guess
+from handcloud.fitting.fit import NO_JOINTS, Context, fit, fit_to_guess
 from handcloud.geometry import unit
 from handcloud.model.skeleton import SIDES, placement
 from handcloud.perception.observation import Observation
-from handcloud.perception.observer import Observer
+from handcloud.perception.observer import Cut, Observer
 from handcloud.tracking.association import is_crowded, same_hand
 from handcloud.tracking.filter import Filtered
 from handcloud.tracking.finger_outline import with_outlined_fingers
@@ -39,17 +39,14 @@ class Stages:
         self, tracks: Sequence[Track], neighbours: Sequence[Track], both_sides: bool = False
     ) -> list[Track]:
         """Each track with a new observation. Where its side is due a check, both are cut."""
-        settings, cuts = self.settings, []
-        crowded = {track: is_crowded(track, neighbours) for track in tracks}
+        settings, cuts = self.settings, {}
         for track in tracks:
-            due = track.state is State.CONFIRMED and track.sides.is_due(crowded[track], settings)
-            cuts += [(track, side) for side in (SIDES if both_sides or due else [track.side])]
-        cubes = [track.cube(side) for track, side in cuts]
-        untangle = [
-            track.state is State.TENTATIVE or (crowded[track] and side == track.side)
-            for track, side in cuts
-        ]
-        observations = dict(zip(cuts, self.observer(self.frame, cubes, untangle), strict=True))
+            crowded, new = is_crowded(track, neighbours), track.state is State.TENTATIVE
+            due = track.state is State.CONFIRMED and track.sides.is_due(crowded, settings)
+            for side in SIDES if both_sides or due else [track.side]:
+                untangle = new or (crowded and side == track.side)
+                cuts[track, side] = Cut(self.frame, track.cube(side), untangle)
+        observations = dict(zip(cuts, self.observer(list(cuts.values())), strict=True))
         result = []
         for track in tracks:
             sides, (left, right) = track.sides, (observations.get((track, side)) for side in SIDES)
@@ -101,9 +98,9 @@ class Stages:
         assert track.fit is not None
         settings, motion = self.settings, track.motion
         pose, shape, seconds, velocity = track.fit.pose, track.shape, track.unseen, np.zeros(3)
-        seen, outlined = track.observation.mixture.weights[:, 0], track.outlined
+        seen, outlined = track.observation.mixture.visibility, track.outlined
         if self.refine:
-            pose, outlined = with_outlined_fingers(self.frame, pose, shape, seen.copy())
+            pose, outlined = with_outlined_fingers(self.frame, pose, shape, seen)
         if track.filtered:
             velocity = (motion.velocity + (track.centre - motion.last) / seconds) / 2
         if track.filtered and smoothing:
@@ -130,19 +127,21 @@ class Stages:
         reported = (each for each in neighbours if each.state is State.CONFIRMED)
         near = (each for each in reported if is_crowded(track, [each]))
         joints = [each.observation.joints for each in near if not same_hand(track, each, settings)]
-        others = np.reshape(joints, (-1, 3))
+        others = np.concatenate(joints) if joints else NO_JOINTS
         if not (track.fit and self.method.feedback):
             return Context(others=others)
-        gap, visibility = seconds - 1 / DEFAULT_FPS, track.observation.mixture.weights[:, 0]
+        gap, visibility = seconds - 1 / DEFAULT_FPS, track.observation.mixture.visibility
         steady = settings.steadiness * math.exp(-gap / settings.pose_memory_seconds)
         hidden = track.memory.angle_weights(visibility, seconds, settings)
+        weights = hidden + (steady + 1e-12)
         held = steady * track.fit.pose.angles + hidden * track.memory.angles
-        return Context(held / (steady + hidden + 1e-12), steady + hidden, others)
+        return Context(held / weights, weights, others)
 
     def _is_misplaced(self, track: Track) -> bool:
         settings, cube = self.settings, track.observation.cube
-        right, down, _ = unit(track.direction) @ cube.axes
-        off_centre = math.dist(track.centre, cube.axes[:, 2] * cube.distance) / track.shape.size
+        right, down, _ = unit(track.direction).dot(cube.axes).tolist()
+        seen = track.centre.dot(cube.axes).tolist()
+        off_centre = math.dist(seen, (0, 0, cube.distance)) / track.shape.size
         return track.observation.presence > settings.least_presence and (
             off_centre > settings.off_centre
             or abs(right) > settings.off_axis

@@ -8,6 +8,7 @@ import numpy as np
 
 from handcloud.core.zone import FARTHEST_HAND
 from handcloud.model.shape import HandShape
+from handcloud.parallel import side_by_side
 from handcloud.perception.detector import Proposal
 from handcloud.tracking.association import owner_of, same_hand
 from handcloud.tracking.life_cycle import confirmed
@@ -130,7 +131,9 @@ def _best_of_rivals(track: Track, tracks: Sequence[Track], stages: Stages) -> Tr
     """The best of other starts on the same hand. Those that come near it vote on its side."""
     settings = stages.settings
     starts = [rival_of(track, kind, settings) for kind in settings.start_rivals]
-    starts = [stages.fitted(each, tracks) for each in stages.observed(starts, tracks)]
+    starts = side_by_side(
+        lambda each: stages.fitted(stages.observed([each], tracks)[0], tracks), starts
+    )
     leader = max(starts, key=lambda each: merit(each, settings))
     if merit(leader, settings) < merit(track, settings) - settings.winning_lead:
         return track

@@ -3,12 +3,14 @@
 import itertools
 import math
 import warnings
+from functools import partial
 from numbers import Real
 from os import PathLike
 from pathlib import Path
 
 from handcloud.backends import Network, choose_backend, load_network
 from handcloud.backends.color_models import load_color_networks
+from handcloud.core.camera import Camera
 from handcloud.core.clock import Clock
 from handcloud.core.depth_unit import check_depth_unit
 from handcloud.core.frame import Frame
@@ -16,12 +18,13 @@ from handcloud.core.zone import Zone
 from handcloud.errors import HandcloudWarning, InputError
 from handcloud.interruption import plain_interrupts
 from handcloud.model.shape import HandShape
-from handcloud.perception.detector import propose
+from handcloud.parallel import Job, side_by_side
+from handcloud.perception.detector import Proposal, propose
 from handcloud.perception.observer import Observer
 from handcloud.perception.prior import KeypointPrior
 from handcloud.timing import StageTimer
 from handcloud.tracking.color_stage import ColorStage
-from handcloud.tracking.contest import contested
+from handcloud.tracking.contest import challenger, contested
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.life_cycle import admitted, confirmed, judged, surviving
 from handcloud.tracking.method import Method
@@ -30,7 +33,7 @@ from handcloud.tracking.selection import MAX_HANDS, Selection
 from handcloud.tracking.settings import Settings
 from handcloud.tracking.stages import Stages
 from handcloud.tracking.starts import Refusal, assigned, standing, started, untried
-from handcloud.tracking.track import State, Track
+from handcloud.tracking.track import Track
 from handcloud_assets import DETECTOR_FILE, MODEL_FOLDER, POSE_FILE, PRIOR_FILE, eight_bit
 
 MAX_SMOOTHING = 10.0
@@ -85,7 +88,7 @@ class Tracker:
         pose_network = self._load(folder / POSE_FILE)
         kind = self._method.prior
         prior = None if kind is None else KeypointPrior.load(folder / PRIOR_FILE, kind)
-        self._observer = Observer(pose_network, prior, self._timer)
+        self._observer = Observer(pose_network, prior, self._timer, self.backend != "cpu")
         self._color = (
             ColorStage(*load_color_networks(), self._settings, self._timer) if color else None
         )
@@ -123,43 +126,73 @@ class Tracker:
 
     def _tracked(self, frame: Frame, seconds: float) -> list[Hand]:
         """The way of a frame that comes `seconds` after the last."""
-        detect = self._is_time_to_detect(seconds)
-        settings = self._settings
-        stages = self._stages(frame, next(self._numbers))
-
+        settings, stages = self._settings, self._stages(frame, next(self._numbers))
+        search = Job(partial(self._proposals, stages.frame)) if self._is_due(seconds) else None
         tracks = surviving(self._tracks, seconds, settings)
-        tracks = stages.recentred(stages.observed(tracks, tracks))
+        rivals = [rival for each in confirmed(tracks) if (rival := challenger(each, stages))]
+        # The detector takes a spare core beside a single crop, or else beside the fits.
+        if search and len(tracks) + len(rivals) == 1:
+            search.offered()
+        observed = stages.observed(tracks + rivals, tracks)
+        if search and len(observed) > 1:
+            search.offered()
+
+        tracks, rivals = stages.recentred(observed[: len(tracks)]), observed[len(tracks) :]
         if self._color:
             self._color.begin(stages.frame, self._time)
             tracks = self._color.looked(tracks)
-        tracks = judged(tracks, self.selection, settings)
-        if detect:
-            tracks = self._with_new_hands(tracks, stages)
+        tracks = self._followed(judged(tracks, self.selection, settings), rivals, stages)
+        if search:
+            tracks = self._with_new_hands(search.result(), tracks, stages)
         if self._color:
             missed = self._color.missed(tracks, stages, self.selection, self.profile)
             tracks = admitted(missed, tracks, self._ids, self.selection, settings)
+        return self._reported(self._followed(tracks, [], stages), frame.camera)
+
+    def _followed(self, tracks: list[Track], rivals: list[Track], stages: Stages) -> list[Track]:
+        """With each confirmed track fitted, contested and filtered, unless it has just been."""
+        due = [each for each in confirmed(tracks) if each.unseen or not each.filtered]
+        if not due:
+            return tracks
         with self._timer("refine"):
-            seen = [stages.fitted(stages.resized(track), tracks) for track in confirmed(tracks)]
-        seen = [contested(track, tracks, stages) for track in seen]
+            seen = side_by_side(lambda each: stages.fitted(stages.resized(each), tracks), due)
+        seen = [self._contested(each, rivals, tracks, stages) for each in seen]
         with self._timer("refine"):
             seen = [stages.filtered(track, self.smoothing) for track in seen]
-            self._tracks = seen + [track for track in tracks if track.state is State.LOST]
-            hands = (hand_of(track, frame.camera, settings) for track in seen)
+        followed = dict(zip(due, seen, strict=True))
+        return [followed.get(each, each) for each in tracks]
+
+    def _contested(
+        self, track: Track, rivals: list[Track], tracks: list[Track], stages: Stages
+    ) -> Track:
+        own = next((rival for rival in rivals if rival.id == track.id), None)
+        return contested(track, own, tracks, stages)
+
+    def _reported(self, tracks: list[Track], camera: Camera) -> list[Hand]:
+        """Ends a frame."""
+        self._tracks = tracks
+        with self._timer("refine"):
+            hands = (hand_of(track, camera, self._settings) for track in confirmed(tracks))
             return sorted(hands, key=lambda hand: hand.id)
 
     def _stages(self, frame: Frame, number: int) -> Stages:
         pinhole = frame.undistorted()  # hands are reported for the caller's own camera
         return Stages(pinhole, self._observer, self._settings, self._method, self.refine, number)
 
-    def _is_time_to_detect(self, seconds: float) -> bool:
+    def _is_due(self, seconds: float) -> bool:
+        """Whether it is time for the detector."""
         self._since_detection += seconds
         all_seen = len(confirmed(self._tracks)) == len(self._tracks) > 0
         return self._since_detection >= self._settings.detect_seconds / (1 if all_seen else 2)
 
-    def _with_new_hands(self, tracks: list[Track], stages: Stages) -> list[Track]:
-        selection, settings = self.selection, self._settings
+    def _proposals(self, frame: Frame) -> list[Proposal]:
         with self._timer("detect"):
-            proposals = propose(self._detector, stages.frame, MAX_HANDS)
+            return propose(self._detector, frame, MAX_HANDS)
+
+    def _with_new_hands(
+        self, proposals: list[Proposal], tracks: list[Track], stages: Stages
+    ) -> list[Track]:
+        selection, settings = self.selection, self._settings
         tracks, proposals = assigned(proposals, tracks, self._since_detection, selection, settings)
         refusals = standing(self._refusals, self._since_detection)
         proposals = untried(proposals, refusals, settings)

@@ -11,7 +11,7 @@ from handcloud.evaluation.scores import Scores
 from handcloud.model.skeleton import placement
 from handcloud.perception.crop import MASK_SIZE, Cube
 from handcloud.perception.observation import Observation
-from handcloud.perception.observer import Observer, mean_vote
+from handcloud.perception.observer import Cut, Observer, mean_vote
 from handcloud.perception.prior import PRIOR_KINDS, KeypointPrior
 from handcloud.timing import StageTimer
 from handcloud.tracking.method import Method
@@ -68,7 +68,7 @@ def tables(experiment: Experiment) -> list[Table]:
                 scores[name].add(truth, tracker.update(frame), CAMERA)
             # Cubes from the labels: a detector would drop the hands that a prior is meant for.
             cubes = [_cube(rng, label) for label in truth.hands]
-            observations = observer(frame, cubes, [False] * len(cubes))
+            observations = observer([Cut(frame, cube, False) for cube in cubes])
             for observation, label in zip(observations, truth.hands, strict=True):
                 for name, keypoints in locate(observation, priors).items():
                     means[name].add(measure(keypoints, observation.cube, label))

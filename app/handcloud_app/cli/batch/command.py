@@ -8,10 +8,11 @@ from contextlib import closing
 from tqdm import tqdm
 
 from handcloud.errors import HandcloudError, warn
+from handcloud.parallel import usable_cores
 from handcloud.text_table import text_table
 from handcloud_app.cli.batch.job import Outcome
 from handcloud_app.cli.batch.ledger import Ledger
-from handcloud_app.cli.batch.local import run_locally, usable_cores
+from handcloud_app.cli.batch.local import run_locally
 from handcloud_app.cli.batch.plan import planned
 from handcloud_app.cli.tracker_options import tracking_options
 

@@ -9,17 +9,10 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-import psutil
-
 from handcloud.interruption import stoppable
 from handcloud_app.cli.batch.job import Outcome, track_take
 
 _STOP_SECONDS = 5.0
-
-
-def usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if psutil.LINUX or psutil.WINDOWS else psutil.cpu_count()
 
 
 def run_locally(

@@ -8,6 +8,7 @@ import numpy as np
 
 from handcloud.model.skeleton import SIDES
 from handcloud.perception.observation import Observation
+from handcloud.perception.observer import Cut
 from handcloud.tracking.association import is_crowded
 from handcloud.tracking.confidence import network_log_odds
 from handcloud.tracking.rig.consensus import Consensus
@@ -64,11 +65,9 @@ class RigStages(Stages):
         new = track.state is State.TENTATIVE
         both = both_sides or (not new and track.sides.is_due(crowded, settings))
         cut = SIDES if both else (track.side,)
-        seen = {}
-        for view in views:
-            cubes = [view.cube(track, side) for side in cut]
-            observations = self.observer(view.frame, cubes, [new or crowded] * len(cut))
-            seen[view] = dict(zip(cut, observations, strict=True))
+        cuts = [Cut(v.frame, v.cube(track, side), new or crowded) for v in views for side in cut]
+        observations = iter(self.observer(cuts))
+        seen = {view: {side: next(observations) for side in cut} for view in views}
         if both:
             pairs = (seen[view] for view in views if view.trusted)
             votes = [right_log_odds(pair["left"], pair["right"], settings) for pair in pairs]

@@ -10,18 +10,16 @@ import numpy as np
 from handcloud.core.frame import Frame
 from handcloud.core.rig import Rig, RigFrame, views_of
 from handcloud.errors import InputError
-from handcloud.perception.detector import propose
 from handcloud.tracking.association import owner_of
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.life_cycle import admitted, confirmed, judged, surviving
-from handcloud.tracking.reporting import hand_of
 from handcloud.tracking.rig.settings import RigSettings
 from handcloud.tracking.rig.stages import RigStages
 from handcloud.tracking.rig.views import View
 from handcloud.tracking.rig.watch import Watch
-from handcloud.tracking.selection import MAX_HANDS, Selection
+from handcloud.tracking.selection import Selection
 from handcloud.tracking.starts import Refusal, assigned, standing, started, untried
-from handcloud.tracking.track import Motion, State, Track
+from handcloud.tracking.track import Motion, Track
 from handcloud.tracking.tracker import Tracker
 
 
@@ -64,12 +62,12 @@ class RigTracker(Tracker):
             tracks = self._with_hands_from(view, tracks, stages)
         readings = [stages.readings[track.observation] for track in confirmed(tracks)]
         self._watch.update([each.verdicts for each in readings], seconds)
-        with self._timer("refine"):
-            seen = [stages.fitted(stages.resized(track), tracks) for track in confirmed(tracks)]
-            seen = [stages.filtered(track, self.smoothing) for track in seen]
-            self._tracks = seen + [track for track in tracks if track.state is State.LOST]
-            hands = (replace(hand_of(each, frame.camera, settings), detail=None) for each in seen)
-            return sorted(hands, key=lambda hand: hand.id)
+        hands = self._reported(self._followed(tracks, [], stages), frame.camera)
+        return [replace(hand, detail=None) for hand in hands]
+
+    def _contested(self, track: Track, *_: Any) -> Track:
+        """Views take the place of rivals."""
+        return track
 
     def _views(self, frame: Frame) -> list[View]:
         """Of the cameras that gave depth. If only doubted ones did, those are used."""
@@ -104,8 +102,7 @@ class RigTracker(Tracker):
         """Hands start in one view as for one camera, and are then judged by all."""
         settings, camera = self._settings, view.camera
         seconds, self._unsearched[camera] = float(self._unsearched[camera]), 0.0
-        with self._timer("detect"):
-            proposals = propose(self._detector, view.frame, MAX_HANDS)
+        proposals = self._proposals(view.frame)
         placed = {view.local(track): track for track in confirmed(tracks)}
         local = list(placed)
         owners = {owner_of(each, local, settings) for each in proposals}
