@@ -12,14 +12,17 @@ import itertools
 import multiprocessing
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
+from functools import partial
 from multiprocessing.synchronize import Event
 from pathlib import Path
 
 from handcloud import Frame, Result, Tracker, open_source, open_stream
 from handcloud.pipeline import Pipeline
 from handcloud.simulation.video import SimulatedVideo
+from handcloud.sources import LiveSource, Source
+from handcloud.sources.live import Device
 from handcloud.text_table import text_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "ros2"))
@@ -44,24 +47,36 @@ def be_the_robot(frame: Frame, fps: float, done: Event) -> None:
                 heard.clear()
 
 
-def cpu_ms(results: list[Result], count: int, namespace: str | None) -> str:
+class DirectCamera(Device):
+    """Costs only what every camera does: a frame is made and handed over."""
+
+    def __init__(self, frame: Frame, fps: float, address: str) -> None:
+        self._frame, self._fps = frame, fps
+
+    find = staticmethod(list)
+
+    def read(self) -> Frame:
+        time.sleep(1 / self._fps)
+        return replace(self._frame, time=time.monotonic())
+
+    def close(self) -> None:
+        pass
+
+
+def cpu_ms(source: Source, namespace: str | None, results: list[Result], count: int) -> float:
     """For each frame that is received, with a result sent for it if there is a namespace."""
     # A hand keeps what is derived from it, so each frame needs its own.
     fresh = [
         replace(result, time=number / 30, hands=[replace(hand) for hand in result.hands])
         for number, result in zip(range(WARM_UP + count), itertools.cycle(results + results[::-1]))
     ]
-    stream = open_stream(f"ros2://{namespace}") if namespace else None
-    with open_source("ros2://depth/image_raw") as frames:
-        for number, (result, frame) in enumerate(zip(fresh, frames, strict=False)):
-            if number == WARM_UP:
+    with source, open_stream(f"ros2://{namespace}") if namespace else nullcontext() as stream:
+        for number, (result, frame) in enumerate(zip(fresh, source, strict=False)):
+            if number == WARM_UP - 1:
                 began = time.process_time()
             if stream:
                 stream.write_result(result, frame)
-        spent = time.process_time() - began
-    if stream:
-        stream.close()
-    return f"{1000 * spent / (count - 1):.2f}"
+        return 1000 * (time.process_time() - began) / count
 
 
 def main() -> None:
@@ -72,6 +87,9 @@ def main() -> None:
     video = SimulatedVideo("demo", SEED)
     frames = [video.render(number).frame for number in range(RENDERED)]
     results = [result for _, result in Pipeline(Tracker()).run(frames) if len(result.hands) == 2]
+    camera = LiveSource(partial(DirectCamera, frames[-1], args.fps), "", "direct")
+    direct = cpu_ms(camera, None, results, args.frames)
+    rows = [("a camera without ROS", f"{direct:.2f}", "")]
     spawn = multiprocessing.get_context("spawn")
     done = spawn.Event()
     robot = spawn.Process(target=be_the_robot, args=(frames[-1], args.fps, done))
@@ -83,11 +101,13 @@ def main() -> None:
             "and sending, with all but the JSON subscribed": "standard",
             "and sending, with all subscribed": "with_json",
         }
-        rows = [(name, cpu_ms(results, args.frames, each)) for name, each in cases.items()]
+        for name, namespace in cases.items():
+            spent = cpu_ms(open_source("ros2://depth/image_raw"), namespace, results, args.frames)
+            rows.append((name, f"{spent:.2f}", f"{spent - direct:.2f}"))
     finally:
         done.set()
         robot.join()
-    print(text_table(("work", "CPU ms a frame"), rows))
+    print(text_table(("work", "CPU ms a frame", "added"), rows))
 
 
 if __name__ == "__main__":

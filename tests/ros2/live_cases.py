@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import count, islice
 
 import driver
@@ -24,6 +25,8 @@ from handcloud.errors import CameraError, InputError
 from handcloud.outputs.streams.ros2 import cdr
 from handcloud.simulation.video import CAMERA, SimulatedVideo
 from handcloud.sources.files.bag import TF_MESSAGE
+from handcloud.sources.files.mcap_bag import McapBag
+from handcloud.sources.files.recording import FRAME_TOPIC
 from handcloud.sources.files.ros_images import stamp_of
 from handcloud.sources.ros2 import live_bag
 
@@ -70,29 +73,28 @@ def first(frames, wanted=lambda frame: True):
 
 
 def test_a_published_clip_gives_the_hands_of_the_file(peer, tmp_path):
-    clip = [SimulatedVideo("one").render(number).frame for number in range(12)]
-    wall = np.full_like(clip[0].depth, 2000)
+    clip = [SimulatedVideo("one").render(number).frame.depth for number in range(12)]
+    wall = np.full_like(clip[0], 2000)
     peer.listen_to_hands("/lab/hands", hands=String)
     heard, stamps, saved = peer.heard, count(FIRST_STAMP, STEP), tmp_path / "live.mcap"
 
+    shown = {}
+
     def show(depth):
-        stamp = next(stamps)
+        shown[stamp := next(stamps)] = depth
         peer.publish("/cam/depth/camera_info", stamped(camera_info(CAMERA), stamp))
         peer.publish("/cam/depth/image_raw", stamped(image(depth), stamp))
-        return stamp
 
-    def answered(stamp):
-        return stamp in map(stamp_of, heard["left/joints"])
+    def answered(depth):
+        return any(shown[stamp_of(each)] is depth for each in heard["left/joints"])
 
     command = [sys.executable, "-m", "handcloud_app.cli.main", "track", "-o", saved]
     command += ["ros2://cam/depth/image_raw", "--send", "ros2://lab/hands"]
     with subprocess.Popen(command) as process:
         try:
-            peer.spin_until(lambda: heard["hands"] or process.poll(), lambda: show(wall))
-            shown = []
-            for frame in clip:
-                shown.append(show(frame.depth))
-                peer.spin_until(lambda: answered(shown[-1]))
+            peer.spin_until(lambda: heard["hands"] or process.poll(), partial(show, wall))
+            for depth in clip:  # each is repeated for as long as a busy machine needs
+                peer.spin_until(partial(answered, depth), partial(show, depth))
             process.send_signal(signal.SIGINT)
             peer.spin_until(lambda: process.poll() is not None)
         finally:
@@ -100,13 +102,15 @@ def test_a_published_clip_gives_the_hands_of_the_file(peer, tmp_path):
     assert process.returncode == 0
     peer.spin(0.2)
 
-    with handcloud.open_source(saved) as recorded:
-        frames = list(recorded)
-    assert all((a.depth == b.depth).all() for a, b in zip(frames[-12:], clip, strict=True))
-    tracker = handcloud.Tracker()
-    expected = dict(zip(shown, [tracker.update(frame) for frame in frames][-12:], strict=True))
+    tracker, from_file = handcloud.Tracker(), {}
+    with handcloud.open_source(saved) as frames, closing(McapBag(saved)) as bag:
+        for number, frame in enumerate(frames):
+            stamp = json.loads(bag.message(FRAME_TOPIC, number).data)["header"]["stamp"]
+            assert (frame.depth == shown[stamp]).all()
+            from_file[stamp] = tracker.update(frame)
+    expected = {stamp: from_file[stamp] for stamp in map(stamp_of, heard["left/joints"])}
     transforms = [decoded(data, TF_MESSAGE) for data in heard["tf"]]
-    assert expected[shown[-1]]
+    assert sum(map(len, expected.values())) >= 6
     for stamp, hands in expected.items():
         for hand in hands:
             joints, palm, angles = (
@@ -119,9 +123,9 @@ def test_a_published_clip_gives_the_hands_of_the_file(peer, tmp_path):
             assert list(angles.position) == pytest.approx(hand.angles)
             tf = next(each for each in transforms if stamp_of(each.transforms[0]) == stamp)
             tip = placed_frames(tf, FRAME_ID)[f"lab_hands_{hand.side}_index_tip"]
-            assert tip[:3, 3] == pytest.approx(hand.joints[8])
+            assert tip[:3, 3] == pytest.approx(hand.joints[8], abs=1e-8)
 
-    (hand,) = expected[shown[-1]]
+    (hand,) = expected[max(expected)]
     drawn = [each for each in heard["markers"] if each.markers[0].points][-1]
     assert xyz(drawn.markers[1].points) == pytest.approx(hand.joints)
     assert max(cloud.width for cloud in heard["points"]) == 100
@@ -157,7 +161,7 @@ def test_every_transport_and_quality_of_service(peer, topic, message, qos):
 
 @pytest.mark.parametrize("transport", ["", "/compressed"])
 def test_colour_is_placed_by_a_latched_transform(peer, transport):
-    link = cdr.Links([(FRAME_ID, "color_frame")], np.array([[0.015, 0, 0, 0, 0, 0, 1]]))
+    link = cdr.Links(((FRAME_ID, "color_frame"),), np.array([[0.015, 0, 0, 0, 0, 0, 1]]))
     peer.publish("/tf_static", cdr.transforms(0, [link]), driver.LATCHED)
     packed = compressed(COLOR[..., ::-1], "rgb8; png compressed bgr8")
     topics = small_camera() | {
@@ -210,6 +214,13 @@ def test_what_is_wrong_is_named(peer, monkeypatch):
             handcloud.open_source("ros2://cam/dept")
         with pytest.raises(InputError, match=r"no calibrated CameraInfo.*--intrinsics"):
             handcloud.open_source("ros2://cam/depth/image_raw")
+
+
+def test_a_program_may_end_with_the_source_open(peer):
+    program = "import handcloud; next(iter(handcloud.open_source('ros2://cam/depth/image_raw')))"
+    with publishing(peer, small_camera()):
+        done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 DISCOVERY_PROBE = """

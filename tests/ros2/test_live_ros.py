@@ -3,9 +3,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 import handcloud
 from handcloud.errors import InputError, MissingSdkError
+from handcloud.outputs.streams.ros2.topics import HandTopics
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -35,6 +37,15 @@ class TestWithoutRos:
     def test_a_bad_name_is_refused_first(self, start, name):
         with pytest.raises(InputError, match="no ROS name"):
             start(f"ros2://{name}")
+
+
+def test_the_rviz_layout_shows_topics_that_are_published():
+    layout = YAML(typ="safe").load(ROOT / "examples" / "ros_hands.rviz")
+    shown = [each for each in layout["Visualization Manager"]["Displays"] if "Topic" in each]
+    assert shown
+    for display in shown:
+        kind = HandTopics().usual()[display["Topic"]["Value"]]
+        assert kind.removesuffix("Stamped").endswith(display["Class"].partition("/")[2])
 
 
 def test_a_source_needs_its_topic():

@@ -15,7 +15,7 @@ from handcloud.sources.files.bag_stream import BagStream
 from handcloud.sources.files.ros_images import color_values, stamp_of
 from handcloud.sources.ros2.live_bag import LiveBag
 
-_COLOR_TOPIC = re.compile(r".*/(color|rgb)/image(_raw|_rect)?(_color)?(/compressed)?")
+_COLOR_TOPIC = re.compile(r".*/(color|rgb)/image(_rect)?(_raw|_color)?(/compressed)?")
 """As camera drivers name it. To try other topics would make the driver encode each of them."""
 _KEPT_TF_MESSAGES = 100
 """As deep as the queue of ROS's own listener."""

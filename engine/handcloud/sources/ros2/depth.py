@@ -1,7 +1,6 @@
 """Frames from a live depth topic and its `CameraInfo`."""
 
 import time
-from dataclasses import replace
 
 from handcloud.core.frame import Frame, Header
 from handcloud.errors import CameraError, InputError
@@ -43,4 +42,6 @@ class TopicDepth:
         bag.unread.remove(self._topic)
         image = bag.message(self._topic)
         header = Header(stamp_of(image), image.header.frame_id)
-        return replace(self._reader.read(0), time=header.stamp / 1e9, header=header)
+        frame = self._reader.read(0)
+        vars(frame).update(time=header.stamp / 1e9, header=header)  # `replace` copies the depth
+        return frame

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from handcloud.errors import CameraError
 from handcloud.sources.files.bag import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, Bag, Topic
@@ -27,6 +28,8 @@ class LiveBag(Bag):
         """A topic is added with each message, for the caller to remove."""
         self._node = Node("source")
         self._latest: dict[str, deque[bytes]] = {}
+        self._decoded: tuple[bytes | None, Any] = None, None
+        """The last message read, as both its header and its picture are asked for."""
         self._deadline = time.monotonic() + START_SECONDS
 
     def image_topics(self) -> list[str]:
@@ -35,16 +38,9 @@ class LiveBag(Bag):
 
     def listen(self, topic: str, kind: str, keep: int = 1) -> None:
         """Keeps that many of an offered topic's messages, unless it does so already."""
-        if topic in self._latest:
-            return
-        latest = self._latest[topic] = deque(maxlen=keep)
-
-        def take(data: bytes) -> None:
-            latest.append(data)
-            self.topics[topic] = Topic(kind, len(latest), None)
-            self.unread.add(topic)
-
-        self._node.subscribe(topic, kind, max(keep, _QUEUED_MESSAGES), take)
+        if topic not in self._latest:
+            self._latest[topic], self.topics[topic] = deque(maxlen=keep), Topic(kind, 0, None)
+            self._node.subscribe(topic, kind, max(keep, _QUEUED_MESSAGES))
 
     def listen_only_to(self, *topics: str) -> None:
         for topic in self._latest.keys() - set(topics):
@@ -52,8 +48,11 @@ class LiveBag(Bag):
             del self._latest[topic]
 
     def receive(self, seconds: float) -> None:
-        """Takes in one message, if one comes within that time."""
-        self._node.spin(seconds)
+        """Takes in what has come, or else what comes first within that time."""
+        for topic, data in self._node.receive(seconds).items():
+            self._latest[topic].append(data)
+            self.topics[topic] = self.topics[topic]._replace(length=len(self._latest[topic]))
+            self.unread.add(topic)
 
     def wait_until(self, ready: Callable[[], object]) -> bool:
         """Takes in messages and new topics. False if the time for starting runs out first."""
@@ -75,6 +74,12 @@ class LiveBag(Bag):
         self.listen(topic, self.offered[topic])
         if not self.wait_until(lambda: self._latest[topic]):
             raise CameraError(f"{topic} has a publisher, but nothing came in {START_SECONDS:g} s")
+
+    def message(self, topic: str, index: int = 0) -> Any:
+        _, raw = self.raw_message(topic, index)
+        if raw is not self._decoded[0]:
+            self._decoded = raw, super().message(topic, index)
+        return self._decoded[1]
 
     def raw_message(self, topic: str, index: int) -> tuple[int, bytes]:
         if topic not in self._latest:

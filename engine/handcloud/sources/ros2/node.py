@@ -10,11 +10,10 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
-from weakref import WeakSet
 
 from handcloud.errors import CameraError, MissingSdkError, reworded
 
@@ -29,6 +28,8 @@ _DISCOVERY_SETTINGS = (
 )
 _GOODBYE_SECONDS = 0.5
 """How long closing waits for subscribers to confirm the last messages."""
+_NODES: set["Node"] = set()
+"""Those that are open."""
 _STARTING = threading.Lock()
 _NUMBERS = itertools.count(1)
 
@@ -51,19 +52,17 @@ class Node:
     def __init__(self, role: str) -> None:
         rclpy = import_ros("rclpy")
         self._qos = import_ros("rclpy.qos")
+        self._rcl = import_ros("rclpy.impl.implementation_singleton").rclpy_implementation
         self._lock, self._open = threading.Lock(), True
         self._publishers: dict[str, Any] = {}
         self._subscriptions: dict[str, Any] = {}
         with _STARTING, self._using():
-            context = _context()
             self._node = rclpy.create_node(
                 f"handcloud_{role}_{os.getpid()}_{next(_NUMBERS)}",
-                context=context,
+                context=_context(),
                 enable_rosout=False,
                 start_parameter_services=False,
             )
-            self._executor = import_ros("rclpy.executors").SingleThreadedExecutor(context=context)
-            self._executor.add_node(self._node)
             _NODES.add(self)
 
     def offered(self) -> dict[str, str]:
@@ -75,7 +74,7 @@ class Node:
                 if (publishers := self._node.get_publishers_info_by_topic(topic))
             }
 
-    def subscribe(self, topic: str, kind: str, depth: int, take: Callable[[bytes], None]) -> None:
+    def subscribe(self, topic: str, kind: str, depth: int) -> None:
         """Asks for the best quality of service that all the topic's publishers offer.
 
         A reliable subscriber hears nothing from a best-effort driver, and a best-effort one loses
@@ -90,17 +89,32 @@ class Node:
             if {offer.durability for offer in offers} == {durability.TRANSIENT_LOCAL}:
                 qos.durability = durability.TRANSIENT_LOCAL
             self._subscriptions[topic] = self._node.create_subscription(
-                _message_class(kind), topic, take, qos, raw=True
+                _message_class(kind), topic, lambda _: None, qos, raw=True
             )
 
     def unsubscribe(self, topic: str) -> None:
         with self._using():
             self._node.destroy_subscription(self._subscriptions.pop(topic))
 
-    def spin(self, seconds: float) -> None:
-        """Hands one message to its subscription, if one comes within that time."""
+    def receive(self, seconds: float) -> dict[str, bytes]:
+        """The next message of each topic that has one, after waiting up to that long for any.
+
+        This is how `rclpy.wait_for_message` waits. An executor takes several times the work.
+        """
+        if not self._subscriptions:
+            time.sleep(seconds)
+            return {}
         with self._using():
-            self._executor.spin_once(timeout_sec=seconds)
+            context = self._node.context.handle
+            waiting = self._rcl.WaitSet(len(self._subscriptions), 0, 0, 0, 0, 0, context)
+            for subscription in self._subscriptions.values():
+                waiting.add_subscription(subscription.handle)
+            waiting.wait(round(seconds * 1e9))
+            return {
+                topic: taken[0]
+                for topic, each in self._subscriptions.items()
+                if (taken := each.handle.take_message(each.msg_type, each.raw))
+            }
 
     def advertise(self, topic: str, kind: str, depth: int) -> None:
         """Offers a reliable topic, which suits subscribers of either kind, unless it does so."""
@@ -109,24 +123,25 @@ class Node:
                 publisher = self._node.create_publisher(_message_class(kind), topic, depth)
                 self._publishers[topic] = publisher
 
-    def publish(self, topic: str, encode: Callable[[], bytes]) -> None:
-        """Sends on an advertised topic. Without a subscriber, the message is not even encoded."""
-        publisher = self._publishers[topic]
+    def publish(self, messages: Iterable[tuple[str, Callable[[], bytes]]]) -> None:
+        """Each is an advertised topic and what encodes for it, if it has a subscriber."""
         with self._using():
-            if publisher.get_subscription_count():
-                publisher.publish(encode())
+            publishers = [(self._publishers[topic], encode) for topic, encode in messages]
+            heard = [(to, encode()) for to, encode in publishers if to.get_subscription_count()]
+            for publisher, data in heard:
+                publisher.publish(data)
 
     def close(self) -> None:
+        self._open = False  # first, or a thread that keeps receiving could keep the lock
         with self._lock:
-            if not self._open:
+            if self not in _NODES:
                 return
-            self._open = False
             duration = import_ros("rclpy.duration").Duration
             deadline = time.monotonic() + _GOODBYE_SECONDS
             for publisher in self._publishers.values():
                 publisher.wait_for_all_acked(duration(seconds=max(0, deadline - time.monotonic())))
-            self._executor.shutdown()
             self._node.destroy_node()
+            _NODES.remove(self)
 
     @contextmanager
     def _using(self) -> Iterator[None]:
@@ -166,6 +181,3 @@ def _shut_down(context: Any) -> None:
         for node in list(_NODES):
             node.close()
         context.shutdown()
-
-
-_NODES: WeakSet[Node] = WeakSet()

@@ -33,7 +33,7 @@ _NO_POSE = np.array([0, 0, 0, 0, 0, 0, 1.0])
 class Links(NamedTuple):
     """Transforms of TF."""
 
-    frames: Sequence[tuple[str, str]]
+    frames: tuple[tuple[str, str], ...]
     """The parent and child of each."""
     poses: np.ndarray
     """(n, 7) each child in its parent: metres, then a quaternion's x, y, z and w."""
@@ -97,12 +97,24 @@ def string(text: bytes) -> bytes:
 
 def transforms(stamp: int, groups: Sequence[Links]) -> bytes:
     """A `TFMessage`. `stamp` is nanoseconds."""
-    message = _Message().count(sum(len(links.frames) for links in groups))
-    time = _STAMP.pack(*divmod(stamp, 10**9))
-    for frames, poses in groups:
-        for names, pose in zip(frames, poses.astype("<f8", copy=False), strict=True):
-            message.add(time + _strings(*names)).add(pose.tobytes(), 8)
-    return message.end()
+    blank, places = _transforms_layout(sum((links.frames for links in groups), ()))
+    words = blank.copy()
+    words[places[:, :2]] = np.frombuffer(_STAMP.pack(*divmod(stamp, 10**9)), "<u4")
+    words[places[:, 2:]] = np.concatenate([links.poses for links in groups], dtype="<f8").view(
+        "<u4"
+    )
+    return _LITTLE_ENDIAN + words.tobytes()
+
+
+@lru_cache
+def _transforms_layout(frames: tuple[tuple[str, str], ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The message's 32-bit words, and (n, 16) which of them hold each link's stamp and pose."""
+    message, places = _Message().count(len(frames)), []
+    for names in frames:
+        start = len(message.body) // 4
+        end = len(message.add(bytes(_STAMP.size) + _strings(*names)).doubles(_NO_POSE).body) // 4
+        places.append([start, start + 1, *range(end - _NO_POSE.nbytes // 4, end)])
+    return np.frombuffer(message.body, "<u4"), np.array(places)
 
 
 def pose_array(header: Header, poses: np.ndarray) -> bytes:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from handcloud.model.skeleton import JOINTS
 from handcloud.outputs.drawing import BONES, hand_colour
 from handcloud.outputs.streams.ros2.cdr import LINE_LIST, POINTS, SPHERE_LIST, Marker
 from handcloud.tracking.hand import Hand
 
 _SAMPLES = 20
-_RESAMPLE_SECONDS = 0.25
+_RESAMPLE_SECONDS = 0.5
 """Sampling takes longer than all the messages, so in between a cloud moves with its joints."""
 _PARTS = {
     "bones": (LINE_LIST, 0.004, 1.0),
@@ -18,8 +19,10 @@ _PARTS = {
     "samples": (POINTS, 0.002, 0.6),
 }
 """For each namespace of markers: the shape, metres across and opacity."""
-_BONE_ENDS = np.array(BONES)
-_ALONG_BONES = np.arange(1, 6)[:, None, None] / 5
+_BONE_ENDS = np.ravel(BONES)
+_STARTS, _ENDS = np.eye(JOINTS)[np.transpose(BONES)]
+_DOTS = np.linspace(_STARTS, _ENDS, 6)[1:].reshape(-1, JOINTS)
+"""(100, 21) the weights of the joints in five points along each bone."""
 _NO_POINTS = np.empty((0, 3))
 
 
@@ -40,7 +43,7 @@ class Markers:
     ) -> list[Marker]:
         """They show `hands` at `time` seconds, and delete the IDs that are `gone`."""
         shown = {
-            hand.id: (hand.joints[_BONE_ENDS.ravel()], hand.joints, self._cloud(hand, time))
+            hand.id: (hand.joints.take(_BONE_ENDS, 0), hand.joints, self._cloud(hand, time))
             for hand in hands
         }
         self._clouds = {key: cloud for key, cloud in self._clouds.items() if key in shown}
@@ -66,8 +69,6 @@ class Markers:
 
 def dotted_skeletons(hands: Sequence[Hand]) -> tuple[np.ndarray, np.ndarray]:
     """(n, 3) metres of points along the bones, and their (n, 3) red, green and blue up to 255."""
-    joints = np.array([hand.joints for hand in hands]).reshape(-1, 1, 21, 3)
-    starts, ends = joints[:, :, _BONE_ENDS[:, 0]], joints[:, :, _BONE_ENDS[:, 1]]
-    points = (starts + _ALONG_BONES * (ends - starts)).reshape(-1, 3)
+    points = np.concatenate([_NO_POINTS, *(_DOTS @ hand.joints for hand in hands)])
     colors = np.array([hand_colour(hand.id) for hand in hands], np.uint8).reshape(-1, 3)
-    return points, colors.repeat(len(_ALONG_BONES) * len(BONES), axis=0)
+    return points, colors.repeat(len(_DOTS), axis=0)

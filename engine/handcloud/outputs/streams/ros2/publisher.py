@@ -53,12 +53,13 @@ class _Publisher:
         assert isinstance(update, _Stamped)
         stamp, frame_id = update.header or (round(update.unix_time * 1e9), "")
         result = Result(update.index, update.time, list(update.hands), list(update.events))
-        for message in (
+        messages = (
             *self._topics.messages(Header(stamp, frame_id or OPTICAL_FRAME), result),
             Message(self._json_topic, STRING, lambda: cdr.string(encode(result_record(result)))),
-        ):
+        )
+        for message in messages:
             self._node.advertise(message.topic, message.kind, _QUEUED_MESSAGES)
-            self._node.publish(message.topic, message.encode)
+        self._node.publish((message.topic, message.encode) for message in messages)
 
     def close(self) -> None:
         self._node.close()
