@@ -189,7 +189,7 @@ def test_capture_goes_on_after_a_pause_and_in_a_new_mode(peer):
         before = first(frames)
         topics.clear()
         time.sleep(1.5)
-        topics |= small_camera(message=image(DEPTH + 1))
+        topics["/cam/depth/image_raw"] = image(DEPTH + 1)  # to connect again needs CameraInfo
         first(frames, lambda frame: (frame.depth == DEPTH + 1).all())
         topics |= {
             "/cam/depth/camera_info": camera_info(half),

@@ -10,6 +10,6 @@ def add_stream_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="URL",
-        help="stream to osc://HOST:PORT or vmc://HOST:PORT, or serve JSON at ws://127.0.0.1:PORT; "
-        "may be repeated",
+        help="stream to osc://HOST:PORT, vmc://HOST:PORT or ros2://NAMESPACE, or serve JSON at "
+        "ws://127.0.0.1:PORT; may be repeated",
     )

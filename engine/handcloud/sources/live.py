@@ -45,6 +45,10 @@ class Device(ABC):
     def read(self) -> Frame | None:
         """The next frame, on the camera's own clock, or None within `POLL_SECONDS`."""
 
+    def is_paused(self) -> bool:
+        """Whether a silent camera is still connected, so that opening it again would not help."""
+        return False
+
     @abstractmethod
     def close(self) -> None:
         """Releases the camera, which may be unplugged by now."""
@@ -143,7 +147,7 @@ class LiveSource(Source):
         self._mirrored |= device.mirrored
         give_up = time.monotonic() + START_SECONDS
         try:
-            while not self._closed.is_set() and time.monotonic() < give_up:
+            while not self._closed.is_set() and (time.monotonic() < give_up or device.is_paused()):
                 if frame := device.read():
                     give_up = self._deadline = time.monotonic() + SILENCE_SECONDS
                     if self._wanted:

@@ -35,6 +35,7 @@ class RosCamera(Device):
             self._depth = TopicDepth(bag, topic, intrinsics, depth_unit)
             self._color = TopicColor(bag, topic, color_topic) if color else None
             bag.listen_only_to(topic, *([self._color.topic] if self._color else []))
+            self._publishers = bag.publishers(topic)
             opened.pop_all()
 
     @staticmethod
@@ -48,6 +49,10 @@ class RosCamera(Device):
             return self._color.added_to(frame) if frame and self._color else frame
         except InputError as error:  # connecting again picks up a new mode, or names the fault
             raise CameraError(str(error)) from error
+
+    def is_paused(self) -> bool:
+        """A driver that has restarted is another publisher, and may have other settings."""
+        return self._bag.publishers(self.address) == self._publishers
 
     def close(self) -> None:
         self._bag.close()

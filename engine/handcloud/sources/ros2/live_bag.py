@@ -36,6 +36,10 @@ class LiveBag(Bag):
         """Of those on offer, raw or compressed."""
         return sorted(n for n, kind in self.offered.items() if kind in (IMAGE, COMPRESSED_IMAGE))
 
+    def publishers(self, topic: str) -> set[bytes]:
+        """The ID of each."""
+        return self._node.publishers(topic)
+
     def listen(self, topic: str, kind: str, keep: int = 1) -> None:
         """Keeps that many of an offered topic's messages, unless it does so already."""
         if topic not in self._latest:

@@ -74,6 +74,12 @@ class Node:
                 if (publishers := self._node.get_publishers_info_by_topic(topic))
             }
 
+    def publishers(self, topic: str) -> set[bytes]:
+        """The ID of each."""
+        with self._using():
+            found = self._node.get_publishers_info_by_topic(topic)
+            return {bytes(each.endpoint_gid) for each in found}
+
     def subscribe(self, topic: str, kind: str, depth: int) -> None:
         """Asks for the best quality of service that all the topic's publishers offer.
 
