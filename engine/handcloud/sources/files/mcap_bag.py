@@ -12,11 +12,12 @@ from typing import BinaryIO
 
 from mcap.data_stream import ReadDataStream
 from mcap.records import Channel, Chunk, McapRecord, Message, Metadata, Schema
-from mcap.stream_reader import StreamReader, breakup_chunk
+from mcap.stream_reader import StreamReader
 from rosbags.typesys.msg import normalize_msgtype
 
 from handcloud.errors import DamagedFrameError, InputError, reworded
 from handcloud.sources.files.bag import Bag, Topic
+from handcloud.sources.files.mcap_chunk import records_of
 from handcloud.sources.files.mcap_layout import MAX_RECORD_BYTES, RECORD_HEADER, Block, Layout
 
 
@@ -39,6 +40,7 @@ class McapBag(Bag):
         self._channels: dict[int, Channel] = {}
         self._places: dict[str, _Places] = defaultdict(_Places)
         self._records = lru_cache(maxsize=1)(self._read_block)
+        self._messages = lru_cache(maxsize=1)(self._by_topic)
         self._files: dict[int, BinaryIO] = {}
         try:
             self.loss = self._scan()
@@ -61,13 +63,7 @@ class McapBag(Bag):
         places = self._places[topic]
         block = bisect_right(places.firsts, index) - 1
         offset, first = places.offsets[block], places.firsts[block]
-        messages = [
-            record
-            for record in self._records(offset, bool(places.chunks[block]))
-            if isinstance(record, Message)
-            and (channel := self._channels.get(record.channel_id))
-            and channel.topic == topic
-        ]
+        messages = self._messages(offset, bool(places.chunks[block])).get(topic, [])
         if len(messages) != places.firsts[block + 1] - first:
             raise DamagedFrameError(f"{self.path} has a wrong index for byte {offset}")
         return messages[index - first].log_time, messages[index - first].data
@@ -86,6 +82,7 @@ class McapBag(Bag):
 
     def close(self) -> None:
         self._records.cache_clear()
+        self._messages.cache_clear()
         for file in self._files.values():
             file.close()
 
@@ -152,6 +149,13 @@ class McapBag(Bag):
             return counts
         return None
 
+    def _by_topic(self, offset: int, chunk: bool) -> dict[str, list[Message]]:
+        messages = defaultdict(list)
+        for record in self._records(offset, chunk):
+            if isinstance(record, Message) and (channel := self._channels.get(record.channel_id)):
+                messages[channel.topic].append(record)
+        return messages
+
     def _read_block(self, offset: int, chunk: bool) -> list[McapRecord]:
         """The records in the chunk at `offset`, or the one record there."""
         file = self._file
@@ -162,7 +166,4 @@ class McapBag(Bag):
                 reader = StreamReader(file, skip_magic=True, record_size_limit=MAX_RECORD_BYTES)
                 return [next(reader.records)]
             file.seek(offset + RECORD_HEADER.size)  # its opcode or length may be wrong
-            record = Chunk.read(ReadDataStream(file))
-            if record.uncompressed_size > MAX_RECORD_BYTES:
-                raise ValueError(f"a chunk of more than {MAX_RECORD_BYTES} bytes")
-            return breakup_chunk(record, validate_crc=True)
+            return records_of(Chunk.read(ReadDataStream(file)))

@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from handcloud.core.camera import Camera
 from handcloud.core.frame import Frame
 from handcloud.core.rig import MAX_CAMERAS, Rig, RigFrame
 from handcloud.errors import DamagedFrameError, InputError, reworded, warn
@@ -22,6 +23,7 @@ from handcloud.sources.files.mcap_bag import McapBag
 from handcloud.sources.files.recording_color import RecordedColor, has_color
 from handcloud.sources.files.recording_rig import CameraBag
 from handcloud.sources.files.ros_images import depth_values, read_camera_info, stamp_of
+from handcloud.sources.statement import Statement
 
 FORMAT_VERSION = "2"
 READABLE_VERSIONS = ("1", "2")
@@ -56,6 +58,7 @@ class RecordingReader(Reader):
             raise no_color(bag.path, "it was recorded without")
         self._color = RecordedColor(bag) if color else None
         self.length = bag.topics[IMAGE_TOPIC].length if bag.topics else 0
+        self._last: tuple[object, Camera] | None = None
 
     def read(self, index: int) -> Frame:
         name = f"{self._bag.path}: frame {index}"
@@ -74,8 +77,7 @@ class RecordingReader(Reader):
             if original := exact.get("original"):
                 unit = original["depth_unit"]
                 depth = from_metres(depth, original["residue"], unit)
-            height, width = depth.shape
-            camera = stated.camera((width, height), unit)
+            camera = self._camera(stated, depth.shape, unit)
             frame = Frame(depth, camera, exact["time"], depth_scale=exact.get("depth_scale", 1.0))
             if not (self._color and "color" in exact):
                 return frame
@@ -83,6 +85,13 @@ class RecordingReader(Reader):
 
     def close(self) -> None:
         self._bag.close()
+
+    def _camera(self, stated: Statement, shape: tuple[int, ...], unit: float) -> Camera:
+        """The last frame's, if nothing has changed."""
+        facts = stated.pinhole, stated.size, stated.distortion, shape, unit
+        if not self._last or self._last[0] != facts:
+            self._last = facts, stated.camera((shape[1], shape[0]), unit)
+        return self._last[1]
 
 
 class RigRecordingReader(Reader):
