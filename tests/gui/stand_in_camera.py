@@ -1,4 +1,4 @@
-"""A camera for the tracking process, steered through files. `FOLDER.camera` is its SOURCE."""
+"""A camera for the tracking process, steered by files. `[kinect:]FOLDER.camera` is its SOURCE."""
 
 import itertools
 import threading
@@ -39,5 +39,5 @@ class StandIn(Device):
 
 def open_any(source):
     if source.name.endswith(".camera"):
-        return LiveSource(StandIn, source.name, source.name)
+        return LiveSource(StandIn, source.name.removeprefix("kinect:"), source.name)
     return source.open()

@@ -52,7 +52,7 @@ def test_stepping_and_scrubbing_show_those_frames(app, clip):
         app.press(key)
         app.until(lambda index=index: app.index == index)
     slider = app.timeline.slider
-    QTest.mouseClick(slider, Qt.LeftButton, pos=QPoint(slider.width() * 8 // 11, 8))
+    QTest.mouseClick(slider, Qt.LeftButton, pos=QPoint(round(slider.x_of(8)), 8))
     app.until(lambda: app.index == 8)
     with open_source(clip) as source:
         assert np.array_equal(app.views.snapshot.frame.depth, source.read(8).depth)

@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QEvent, QPointF, Qt
+from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtTest import QTest
+from PyQt5.QtWidgets import QApplication
 
 from handcloud_app.gui.widgets.selection_panel import SelectionPanel
 from handcloud_app.options import TrackingOptions
@@ -37,6 +40,26 @@ def test_the_controls_choose_the_hands_on_show(app, panel):
     app.until(lambda: len(sides()) == 2)
     enter(panel.max_hands, "1")
     app.until(lambda: len(sides()) == 1)
+
+
+def test_the_zone_is_drawn_around_the_hands_and_dragged_off_one(app, panel):
+    scene = app.views.scene_view
+    app.press("X")
+    app.until(lambda: app.views.snapshot.selection.zone)
+    box, yaw = app.views.snapshot.selection.zone.box, scene.orbit.yaw
+    assert len(app.views.snapshot.hands) == 2
+    picture, handles = app.scene(), scene.overlay().handles()
+    assert (picture @ (-1, 1, 0) > 40).sum() > 500  # its green edges
+    start, end = QPointF(*handles[0]), QPointF(*handles[[0, 3]].mean(axis=0))
+    QTest.mousePress(scene, Qt.LeftButton, pos=start.toPoint())
+    drag = QMouseEvent(QEvent.MouseMove, end, Qt.NoButton, Qt.LeftButton, Qt.NoModifier)
+    QApplication.sendEvent(scene, drag)
+    QTest.mouseRelease(scene, Qt.LeftButton, pos=end.toPoint())
+    app.until(lambda: len(app.views.snapshot.hands) == 1)
+    dragged = np.array(panel.zone.text().split(","), float)
+    assert np.flatnonzero(dragged != box.ravel()).tolist() == [0] and scene.orbit.yaw == yaw
+    app.press("X")
+    app.until(lambda: not app.views.snapshot.selection.zone)
 
 
 def test_it_starts_as_the_command_line_says_and_passes_on_only_good_values(qapp):

@@ -32,12 +32,13 @@ def test_each_layer_changes_the_views_that_show_it(app):
     with_hidden_joints(app)
     for key, in_scene, in_depth in [
         ("P", True, False),
+        ("N", True, False),
         ("S", True, True),
         ("C", True, True),
         ("O", True, False),
         ("K", False, True),
         ("B", False, True),
-        ("T", False, True),
+        ("T", bool(app.views.snapshot.held), True),
     ]:
         before = app.scene(), pixels(app.views.depth_view)
         app.press(key)
@@ -49,7 +50,7 @@ def test_each_layer_changes_the_views_that_show_it(app):
 
 @pytest.mark.parametrize("viewpoint", "1345")
 def test_visible_joints_are_drawn_where_they_are_in_3d(app, viewpoint):
-    for key in ("P", "C", "F", viewpoint):
+    for key in ("P", "C", "N", "F", viewpoint):
         app.press(key)
     picture, hand = app.scene(), app.views.hands.selected
     height, width, _ = picture.shape
@@ -58,6 +59,24 @@ def test_visible_joints_are_drawn_where_they_are_in_3d(app, viewpoint):
     places = seen[:, :2] / seen[:, 2:] * FOCAL_LENGTH * min(width, height) + (width / 2, height / 2)
     assert len(places) > 3
     assert all(patch_at(picture, *place, reach=1).max(axis=2).min() > 80 for place in places)
+
+
+def test_presenting_leaves_only_the_3d_view_and_its_keys(app):
+    window, scene = app.window, app.views.scene_view
+    panels, sizes = (
+        (app.side, app.timeline, app.views.hands, app.views.depth_view),
+        app.views.sizes(),
+    )
+    app.press("F9")
+    app.until(lambda: scene.size() == window.size())
+    assert window.isFullScreen() and not any(each.isVisible() for each in panels)
+    app.press("Right")
+    app.until(lambda: app.index == 1)
+    app.press("Esc")
+    app.until(lambda: app.views.sizes() == sizes)
+    assert not window.isFullScreen() and all(each.isVisible() for each in panels)
+    app.press("Right")
+    app.until(lambda: app.index == 2)
 
 
 def test_dragging_orbits_and_the_wheel_zooms(app):

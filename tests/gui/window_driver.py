@@ -52,6 +52,7 @@ class Driver:
     def restore(self):
         self.timeline.set_playing(False)
         self.window.tracking.settings = self._settings
+        self.window.tracking.set_source(self._settings.source)
         for switch, checked in self._switches.items():
             switch.setChecked(checked)
         self.views.scene_view.look_from("Angled")

@@ -6,12 +6,16 @@ import sys
 from typing import Any
 
 from handcloud.backends.color_models import load_color_networks
-from handcloud.errors import HandcloudError, reworded
+from handcloud.errors import HandcloudError, InputError, reworded
 from handcloud.outputs.streams import parse_address
 from handcloud.sources.registry import SourceOptions
 from handcloud_app.cli.source_options import add_source_arguments
 from handcloud_app.cli.stream_options import add_stream_arguments
-from handcloud_app.cli.tracker_options import add_pipeline_arguments, tracking_options
+from handcloud_app.cli.tracker_options import (
+    add_pipeline_arguments,
+    add_rig_argument,
+    tracking_options,
+)
 from handcloud_app.gui.settings import Settings, SourceSettings
 
 
@@ -22,12 +26,15 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         description="Opens the desktop app. F1 lists its keys.",
         epilog="examples:\n  handcloud view\n  handcloud view take1.mcap\n"
         "  handcloud view realsense --color\n"
+        "  handcloud view left.bag right.bag --rig rig.json\n"
         "  handcloud view realsense --profile my-hand.json --send osc://127.0.0.1:9000",
     )
+    parser.add_argument("--present", action="store_true", help="fill the screen, with no panels")
     add_stream_arguments(parser)
-    add_source_arguments(parser, default="the first camera found, else simulated")
+    add_source_arguments(parser, default="the first camera found, else simulated", many=True)
+    add_rig_argument(parser)
     add_pipeline_arguments(parser)
-    parser.set_defaults(run=run, source=None)
+    parser.set_defaults(run=run, sources=[])
 
 
 def has_display() -> bool:
@@ -37,14 +44,19 @@ def has_display() -> bool:
 
 def window_settings(args: argparse.Namespace) -> Settings:
     options: Any = {name: getattr(args, name) for name in SourceOptions.__annotations__}
-    source = SourceSettings(args.source or "", args.mirrored, options)
-    return Settings(source, tracking_options(args), frames=args.frames, send=tuple(args.send))
+    name, *others = args.sources or [""]
+    if others and not args.rig:
+        raise InputError("several sources need --rig; `handcloud calibrate rig` makes that file")
+    source = SourceSettings(name, args.mirrored, options, tuple(others), args.rig)
+    tracking, send = tracking_options(args), tuple(args.send)
+    return Settings(source, tracking, frames=args.frames, send=send, present=args.present)
 
 
 def run(args: argparse.Namespace) -> None:
     settings = window_settings(args)
     # Mistakes that the window offers no way to put right are refused before it opens.
     settings.tracking.setup()
+    settings.tracking.given_rig()
     for url in args.send:
         parse_address(url)
     if not has_display():

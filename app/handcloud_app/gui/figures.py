@@ -1,6 +1,6 @@
 """Hands as both views draw them, with sample clouds that keep still while the hand does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,15 +17,21 @@ _DRIFT_IN_SIGMAS = 0.75
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    colour: tuple[int, int, int]
-    joints: np.ndarray
-    """(21, 3) metres, optical frame."""
+    hand: Hand
+    """In the optical frame, without its detail."""
     hidden: np.ndarray
     """(21,) bool."""
     samples: np.ndarray
     """(64, 21, 3) metres, optical frame."""
-    sphere_radii: np.ndarray
-    """(48,) metres."""
+
+    @property
+    def colour(self) -> tuple[int, int, int]:
+        return hand_colour(self.hand.id)
+
+    @property
+    def joints(self) -> np.ndarray:
+        """(21, 3) metres, optical frame."""
+        return self.hand.joints
 
     def cloud(self, count: int = CLOUD_SAMPLES) -> np.ndarray:
         """(n, 3) metres, optical frame: `count` samples of each hidden joint."""
@@ -54,4 +60,4 @@ def _figure(hand: Hand, last: Figure | None) -> Figure:
         drift = np.linalg.norm(samples - carried, axis=2).mean(axis=0)
         keep = drift < np.maximum(_LEAST_DRIFT, _DRIFT_IN_SIGMAS * hand.sigma)
         samples[:, keep] = carried[:, keep]
-    return Figure(hand_colour(hand.id), hand.joints, hidden, samples, hand.shape.sphere_radii)
+    return Figure(replace(hand, detail=None), hidden, samples)

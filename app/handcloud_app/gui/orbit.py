@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from handcloud import Frame
+from handcloud import Frame, WorldFrame
+from handcloud.geometry import Y, frame_along, transform
 
 VIEWPOINTS = {
     "Angled": (28, 14),
@@ -15,12 +16,15 @@ VIEWPOINTS = {
     "Top": (0, 89),
     "Behind": (180, 10),
 }
-"""Yaw and pitch in degrees. Front is the depth camera's own direction."""
+"""Yaw and pitch in degrees. Front is the depth camera's own direction.
+
+With a world frame, yaw is about its z and pitch is from the level.
+"""
 FOCAL_LENGTH = 1.5
 """As a multiple of the picture's shorter side."""
 
 _ZOOMS = (0.12, 6.0)
-_LEAST_RADIUS = 0.13
+_LEAST_RADIUS = 0.115
 _SLACK = 0.03
 """Metres that the hands may move before the view follows."""
 _FOLLOW_SECONDS = 0.5
@@ -37,6 +41,25 @@ class Orbit:
     """Metres around `centre` that fit the picture at zoom 1."""
     pan: np.ndarray = field(default_factory=lambda: np.zeros(3))
     """(3,) metres, optical frame: from `centre` to the point looked at."""
+    level: np.ndarray = field(default_factory=lambda: np.eye(3))
+    """(3, 3) from the optical frame to the axes right, down and forward that yaw and pitch turn."""
+    sway: float = 0.0
+    """Degrees that are added to the yaw."""
+
+    @property
+    def target(self) -> np.ndarray:
+        """(3,) metres, optical frame: the point looked at."""
+        return self.centre + self.pan
+
+    @property
+    def eye(self) -> np.ndarray:
+        """(3,) metres, optical frame: the viewpoint."""
+        return self.target - self.distance * self.optical_to_view()[2, :3]
+
+    @property
+    def reach(self) -> float:
+        """Metres from the target at which the scene has faded out."""
+        return 0.55 + 0.3 * self.distance
 
     @property
     def distance(self) -> float:
@@ -45,13 +68,31 @@ class Orbit:
 
     def optical_to_view(self) -> np.ndarray:
         """(4, 4) metres. The view's axes are right, down and forward."""
-        matrix = np.eye(4)
-        matrix[:3, :3] = Rotation.from_euler("yx", (self.yaw, self.pitch), degrees=True).as_matrix()
-        matrix[:3, 3] = (0, 0, self.distance) - matrix[:3, :3] @ (self.centre + self.pan)
+        matrix, angles = np.eye(4), (self.yaw + self.sway, self.pitch)
+        matrix[:3, :3] = Rotation.from_euler("yx", angles, degrees=True).as_matrix() @ self.level
+        matrix[:3, 3] = (0, 0, self.distance) - matrix[:3, :3] @ self.target
         return matrix
+
+    def project(self, points: np.ndarray, size: tuple[float, float]) -> np.ndarray:
+        """(..., 3) metres, optical frame, to x, y from a picture's corner, and metres ahead."""
+        matrix = self.optical_to_view()
+        placed = transform(points, matrix[:3, :3], matrix[:3, 3])
+        scale = FOCAL_LENGTH * min(size) / np.maximum(placed[..., 2:], 1e-6)
+        placed[..., :2] = placed[..., :2] * scale + np.divide(size, 2)
+        return placed
+
+    def stand_in(self, world: WorldFrame | None) -> None:
+        """Takes the world's z for up, or with None the picture's own."""
+        self.level = np.eye(3)
+        if world:
+            down, right = -world.rotation[2], np.array([1.0, 0, 0])
+            self.level = frame_along(Y, down, np.cross(right, down)).T
 
     def look_from(self, viewpoint: str) -> None:
         self.yaw, self.pitch = VIEWPOINTS[viewpoint]
+        tilt = math.degrees(math.atan2(self.level[1, 2], self.level[2, 2]))
+        if abs(self.yaw) < 45:  # from near the camera, as what it saw has holes from elsewhere
+            self.pitch = min(max(self.pitch, tilt), 89)
         self.zoom, self.pan = 1.0, np.zeros(3)
 
     def turn(self, right: float, down: float) -> None:
@@ -76,6 +117,8 @@ class Orbit:
             share = (1 - slack / gap) * (1 - math.exp(-seconds / _FOLLOW_SECONDS))
             self.centre = self.centre + share * (centre - self.centre)
             self.radius += share * (radius - self.radius)
+        # A hand that is faster than the view widens it, and does not leave it.
+        self.radius = max(self.radius, np.linalg.norm(points - self.centre, axis=1).max())
 
 
 def scene_extent(frame: Frame) -> np.ndarray:

@@ -85,6 +85,11 @@ class CalibrationDialog(QDialog):
     def _option(self) -> str:
         return calibration.KINDS[self._name].option
 
+    def set_cameras(self, count: int) -> None:
+        """A sensor calibration is of one camera, so a rig can have none."""
+        self.tabs.setTabEnabled(list(calibration.KINDS).index("Sensor"), count == 1)
+        self._reset()
+
     def _reset(self) -> None:
         self._result = None
         self._purpose.setText(calibration.KINDS[self._name].purpose)
@@ -162,9 +167,11 @@ class CalibrationDialog(QDialog):
         except HandcloudError as error:
             self._rest("That file cannot be used", str(error))
             return
-        self._tracking.change(**change)
+        self._tracking.calibrate(self._option, path)
         self.changed.emit()
-        if path:
+        if path and self._tracking.on_camera:
+            self._rest("In use", "The app will use it again whenever it opens this camera.")
+        elif path:
             self._rest("In use", f"To use it next time, start with --{self._option} {path}")
         else:
             self._reset()

@@ -1,14 +1,24 @@
-"""Selects a hand, and shows its distance, length and joints."""
+"""Selects a hand, and shows what it is doing, a plot of it, and its joints."""
 
 from PyQt5.QtCore import Qt, QTimer, pyqtSignal
 from PyQt5.QtGui import QColor
-from PyQt5.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PyQt5.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QProgressBar,
+    QSizePolicy,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
 
 from handcloud import Hand
 from handcloud.outputs.overlay import hand_colour
 from handcloud_app.gui import theme
-from handcloud_app.gui.widgets.controls import action, label
+from handcloud_app.gui.widgets.controls import action, button, label, switch
+from handcloud_app.gui.widgets.event_list import EventList
 from handcloud_app.gui.widgets.joint_table import JointTable
+from handcloud_app.gui.widgets.plot import Plot
 
 _REFRESH_MILLISECONDS = 150
 """Faster numbers could not be read."""
@@ -20,23 +30,24 @@ class HandPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._hands: list[Hand] = []
+        self._doing: dict[int, str] = {}
         self._wanted = 0
         self.picker = QComboBox(toolTip="Selected hand (H, or click it in the depth view)")
-        self.picker.setMinimumContentsLength(15)
+        self.picker.setMinimumContentsLength(13)
         self.picker.setPlaceholderText("No hand")
         self.picker.activated.connect(lambda: self.pick(self.picker.currentData()))
-        self._summary, self.table = label(role="muted"), JointTable()
+        self._summary, self.doing = label(role="muted"), label(role="title")
+        self.doing.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.doing.setAlignment(Qt.AlignRight | Qt.AlignVCenter)
+        self.meters = {name: QProgressBar(textVisible=False) for name in ("pinch", "grab")}
+        self.plot, self.events, self.table = Plot(), EventList(), JointTable()
         self._refresh = QTimer(singleShot=True, interval=_REFRESH_MILLISECONDS)
         self._refresh.timeout.connect(self._show_selected)
         action(self, "Select the next hand", "H", self._pick_next)
-
-        top = QHBoxLayout()
-        top.addWidget(self.picker)
-        top.addWidget(self._summary, 1, Qt.AlignRight)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 6, 0, 0)
-        column.addLayout(top)
-        column.addWidget(self.table)
+        self.table_switch = switch(self, "Joint table", "J", "view/table", False, "table")
+        self.table_switch.toggled.connect(self._show_page)
+        self._lay_out()
+        self._show_page()
         self._show_selected()
 
     @property
@@ -44,19 +55,40 @@ class HandPanel(QWidget):
         """The one picked last, or while that is out of view the first."""
         return min(self._hands, key=lambda hand: hand.id != self._wanted, default=None)
 
-    def show_hands(self, hands: list[Hand]) -> None:
-        self._hands = hands
+    def show_hands(self, hands: list[Hand], doing: dict[int, str] | None = None) -> None:
+        """`doing` has the words for each hand's gesture and events, by its ID."""
+        self._hands, self._doing = hands, doing or {}
+        self._show_motion()
         if not self._refresh.isActive():
             self._refresh.start()
 
+    def clear(self) -> None:
+        self.show_hands([])
+        self.plot.clear()
+        self.events.clear()
+
     def pick(self, hand_id: int) -> None:
         self._wanted = hand_id
+        self._show_motion()
         self._show_selected()
         self.picked.emit()
 
     def _pick_next(self) -> None:
         if hand := self.selected:
             self.pick(self._hands[(self._hands.index(hand) + 1) % len(self._hands)].id)
+
+    def _show_motion(self) -> None:
+        hand = self.selected
+        if hand and hand.id != self.plot.selected:
+            colour = QColor(*hand_colour(hand.id)).name()
+            self.doing.setStyleSheet(f"color: {colour}")
+            for meter in self.meters.values():
+                meter.setStyleSheet(f"QProgressBar::chunk {{ background: {colour} }}")
+            self.plot.selected = hand.id
+            self.plot.update()
+        for name, meter in self.meters.items():
+            meter.setValue(round(100 * getattr(hand, name, 0)))
+        self.doing.setText(self._doing.get(hand.id, "") if hand else "")
 
     def _show_selected(self) -> None:
         names = {f"Hand {hand.id}, {hand.side}": hand for hand in self._hands}
@@ -70,8 +102,33 @@ class HandPanel(QWidget):
         if hand:
             self.picker.setCurrentIndex(self.picker.findData(hand.id))
             away = f"{hand.joints[:, 2].mean():.2f} m away"
-            about = hand.gesture or f"{100 * hand.length:.1f} cm long"
-            self._summary.setText(f"{away} · {about}")
+            self._summary.setText(f"{away} · {100 * hand.length:.1f} cm long")
         else:
             self._summary.clear()
         self.table.update()
+
+    def _show_page(self) -> None:
+        self._pages.setCurrentIndex(self.table_switch.isChecked())
+
+    def _lay_out(self) -> None:
+        top, meters, live = QHBoxLayout(), QHBoxLayout(spacing=8), QWidget()
+        top.addWidget(self.picker)
+        top.addWidget(self._summary, 1, Qt.AlignRight)
+        top.addWidget(button(self.table_switch))
+        meters.setContentsMargins(4, 0, 4, 0)
+        for name, meter in self.meters.items():
+            meters.addWidget(label(name.capitalize(), "muted"))
+            meters.addWidget(meter, 2)
+            meters.addSpacing(6)
+        meters.addWidget(self.doing, 3)
+        row = QHBoxLayout(live)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.plot, 1)
+        row.addWidget(self.events)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(live)
+        self._pages.addWidget(self.table)
+        column = QVBoxLayout(self, spacing=8)
+        column.setContentsMargins(0, 8, 0, 0)
+        for layout in (top, meters, self._pages):
+            column.addLayout(layout)

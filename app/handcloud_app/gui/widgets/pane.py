@@ -2,7 +2,7 @@
 
 import numpy as np
 from PyQt5.QtCore import QRectF, Qt
-from PyQt5.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PyQt5.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPaintEvent
 from PyQt5.QtWidgets import QWidget
 
 from handcloud_app.gui import theme
@@ -43,7 +43,8 @@ class Pane(QWidget):
                 tag(painter, area, Qt.AlignHCenter | Qt.AlignBottom, self.hint, theme.WARNING)
             area = QRectF(self.rect()).adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
             notes = [self.caption, "simulated" * self.simulated, "mirrored" * self.mirrored]
-            tag(painter, area, Qt.AlignTop, " · ".join(filter(None, notes)), theme.MUTED)
+            if any(notes):
+                tag(painter, area, Qt.AlignTop, " · ".join(filter(None, notes)), theme.MUTED)
 
     def _paint_message(self, painter: QPainter, title: str, text: str) -> None:
         veil = QColor(theme.CANVAS)
@@ -67,9 +68,10 @@ def tag(painter: QPainter, area: QRectF, place: int, text: str, colour: str) -> 
     flags = int(place) | Qt.TextWordWrap
     plate = QColor(theme.CANVAS)
     plate.setAlpha(200)
+    taken = QFontMetricsF(painter.font()).boundingRect(area, flags, text)
     painter.setPen(Qt.NoPen)
     painter.setBrush(plate)
-    painter.drawRoundedRect(painter.boundingRect(area, flags, text).adjusted(-6, -3, 6, 3), 4, 4)
+    painter.drawRoundedRect(taken.adjusted(-6, -3, 6, 3), 4, 4)
     painter.setPen(QColor(colour))
     painter.drawText(area, flags, text)
 

@@ -11,7 +11,7 @@ from handcloud.errors import InputError
 from handcloud.model.skeleton import SIDES
 from handcloud.tracking.selection import MAX_HANDS
 from handcloud.tracking.tracker import MAX_SMOOTHING
-from handcloud_app.gui.widgets.controls import label
+from handcloud_app.gui.widgets.controls import action, label
 from handcloud_app.options import TrackingOptions, parse_option
 
 
@@ -32,9 +32,12 @@ class SelectionPanel(QWidget):
         for side in (None, *SIDES):
             self.side.addItem(side or "both", side)
         self.side.setCurrentText(options.side or "both")
-        box = ",".join(f"{each:g}" for each in options.zone or ())
-        self.zone = QLineEdit(box, accessibleName="Box", placeholderText="x0,y0,z0,x1,y1,z1")
-        self.zone.setCursorPosition(0)
+        self.zone = QLineEdit(accessibleName="Box", placeholderText="x0,y0,z0,x1,y1,z1")
+        self._show_zone(options.zone)
+        self.toggle_zone = action(
+            self, "Box the hands, or lift the box", "X", symbol="cube-outline"
+        )
+        self.zone.addAction(self.toggle_zone, QLineEdit.TrailingPosition)
         self.zone.setToolTip(
             "The least and the greatest corner, in metres: in the table's frame if one is in use, "
             "or else in the camera's"
@@ -56,6 +59,17 @@ class SelectionPanel(QWidget):
             control.lineEdit().returnPressed.connect(control.clearFocus)  # the window's keys again
         self.zone.returnPressed.connect(self.zone.clearFocus)
         self._lay_out()
+
+    def set_zone(self, box: tuple[float, ...] | None) -> None:
+        """As if it were typed."""
+        before = self.zone.text()
+        self._show_zone(box)
+        if self.zone.text() != before:
+            self._offer("zone", self.zone.text())
+
+    def _show_zone(self, box: tuple[float, ...] | None) -> None:
+        self.zone.setText(",".join(f"{each + 0:g}" for each in box or ()))
+        self.zone.setCursorPosition(0)
 
     def _offer_range(self) -> None:
         near, far = self.near.value(), self.far.value()

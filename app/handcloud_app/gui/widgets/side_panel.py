@@ -25,7 +25,7 @@ from handcloud_app.gui.workers.messages import Found
 from handcloud_app.options import TrackingOptions
 
 _SIMULATED = {f"Simulated: {name}": f"simulated:{name}" for name in SCENES}
-_SIMULATED["Simulated: demo"] = "simulated"
+_SIMULATED |= {"Simulated: demo": "simulated", "Simulated: four cameras": "simulated:rig"}
 
 
 class SidePanel(QScrollArea):
@@ -45,6 +45,8 @@ class SidePanel(QScrollArea):
         self.source_note = label(role="warning", wrap=True)
         self.mirrored = QCheckBox("The source is mirrored")
         self.mirrored.setToolTip("Flips its frames on the way in, so that left and right are true")
+        self.color = QCheckBox("Read its colour pictures")
+        self.color.setToolTip("To show them. A camera's recording then holds them too")
         self.refine = switch(self, "Refine with the sphere model", "E", "refine", True)
         self.backends = QComboBox(accessibleName="Back end")
         self.backends.textActivated.connect(self.backend_chosen)
@@ -58,12 +60,13 @@ class SidePanel(QScrollArea):
             layers.addWidget(box, *divmod(place, 2))
         layers.addWidget(boxes[-1], layers.rowCount(), 0, 1, 2)
         content = QWidget()
-        column = QVBoxLayout(content, spacing=8)
+        column = QVBoxLayout(content, spacing=6)
         column.setContentsMargins(8, 0, 2, 0)
         column.addWidget(label("SOURCE", "heading"))
         column.addLayout(_row(self.sources, button(self.search), wide=0))
         column.addWidget(self.source_note)
         column.addWidget(self.mirrored)
+        column.addWidget(self.color)
         column.addWidget(label("SHOW", "heading"))
         column.addLayout(layers)
         column.addWidget(label("TRACKER", "heading"))
@@ -96,7 +99,7 @@ class SidePanel(QScrollArea):
 
     def show_streams(self, urls: list[str]) -> None:
         self.streams.setText("\n".join(["Sending to", *urls]))
-        self.streams.show()
+        self.streams.setVisible(bool(urls))
 
     def show_source(self, source: str) -> None:
         self._source = source

@@ -1,11 +1,11 @@
 """Play, pause, step, scrub, loop and speed."""
 
 from PyQt5.QtCore import Qt, pyqtSignal
-from PyQt5.QtGui import QMouseEvent
-from PyQt5.QtWidgets import QComboBox, QHBoxLayout, QSlider, QStyle, QWidget
+from PyQt5.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from handcloud_app.gui.theme import icon
 from handcloud_app.gui.widgets.controls import action, button, label, switch
+from handcloud_app.gui.widgets.scrubber import Scrubber
 from handcloud_app.gui.workers.player import Playback
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
@@ -28,7 +28,7 @@ class Timeline(QWidget):
         action(self, "Slower", "[", lambda: self._change_speed(-1))
         action(self, "Faster", "]", lambda: self._change_speed(1))
 
-        self.slider = _Scrubber(Qt.Horizontal, accessibleName="Frame")
+        self.slider = Scrubber()
         self.slider.valueChanged.connect(self.sought)
         self.slider.sliderPressed.connect(self._steer)
         self.slider.sliderReleased.connect(self._steer)
@@ -49,9 +49,8 @@ class Timeline(QWidget):
 
     def start(self, length: int | None) -> None:
         """For a clip of `length` frames, or for a camera, which has no timeline."""
-        self.setVisible(bool(length))
         self.slider.blockSignals(True)
-        self.slider.setRange(0, (length or 1) - 1)
+        self.slider.start(length or 1)
         self.slider.blockSignals(False)
         self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"0{length} / {length}"))
         self.set_playing(True)
@@ -86,12 +85,3 @@ class Timeline(QWidget):
         playing = self.playing and not self.slider.isSliderDown()
         speed = SPEEDS[self._speed.currentIndex()]
         self.steered.emit(Playback(playing, self._loop.isChecked(), speed))
-
-
-class _Scrubber(QSlider):
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Takes the handle to the pointer, where Qt would move it by a page."""
-        handle = self.style().pixelMetric(QStyle.PM_SliderLength, None, self)
-        position, span = event.x() - handle // 2, self.width() - handle
-        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), position, span))
-        super().mousePressEvent(event)

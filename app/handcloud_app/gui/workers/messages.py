@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from handcloud import Frame, Hand, HandcloudError
+from handcloud import Event, Frame, Hand, HandcloudError
+from handcloud.core.rig import Rig
 from handcloud.errors import error_text
 from handcloud.pipeline import Setup
 from handcloud.tracking.selection import Selection
@@ -26,6 +27,9 @@ class Opened:
     name: str
     length: int | None
     """Frames, or None for a camera."""
+    has_color: bool
+    """Whether a file holds colour pictures."""
+    cameras: int
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,15 @@ class Sending:
 
 
 class Closed:
-    """The source could not be opened, or has failed for good."""
+    """The source has failed for good."""
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The source could not be opened."""
+
+    name: str
+    reason: str
 
 
 class ReachedEnd:
@@ -54,6 +66,9 @@ class Snapshot(Perishable):
     """In the optical frame."""
     setup: Setup
     selection: Selection
+    rig: Rig | None
+    held: list[Event]
+    """The start of each event that is under way."""
 
     @property
     def frame(self) -> Frame:
@@ -62,9 +77,21 @@ class Snapshot(Perishable):
 
 
 @dataclass(frozen=True)
-class Measure:
-    """Of one tracked frame. All in seconds."""
+class Happened:
+    """A frame's events. Unlike its snapshot, they are never skipped."""
 
+    time: float
+    """Seconds on the source's clock."""
+    events: list[Event]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Of one tracked frame. Times are in seconds."""
+
+    index: int
+    hands: dict[str, int]
+    """The ID of a hand of each side that it has."""
     finished: float
     """By `time.perf_counter`: on Windows, `time.monotonic` can take steps of 16 ms."""
     latency: float

@@ -30,7 +30,8 @@ class Player(Source):
     ) -> None:
         super().__init__(clip.name, mirrored=False)
         self._replay, self._playback, self._at_end = Replay(clip, tracker=tracker), playback, at_end
-        self.length = self._replay.length
+        self.length, self.cameras, self.rig = self._replay.length, clip.cameras, clip.rig
+        self.has_color = clip.has_color
         if not self.length:
             raise InputError(f"{clip.name} has no frames")
         self.index = 0

@@ -10,14 +10,17 @@ import numpy as np
 from handcloud.errors import HandcloudError, reworded
 from handcloud_app.gui.orbit import FOCAL_LENGTH
 from handcloud_app.gui.priority import give_way
+from handcloud_app.gui.scene.cloud import point_cloud
+from handcloud_app.gui.scene.content import BACKGROUND, Scene
+from handcloud_app.gui.scene.guides import faint_lines
+from handcloud_app.gui.scene.solids import solid_mesh
+from handcloud_app.gui.scene.translucent import NEAREST, draw_translucent
 from handcloud_app.gui.workers.link import Ended, Link
 from handcloud_app.gui.workers.messages import reporting
-from handcloud_app.gui.workers.scene import BACKGROUND, Scene, hand_mesh, point_cloud, range_outline
 
 _REST = 0.3
 """After each picture it sleeps for this share of the processor time that the picture took."""
-_NEAREST, _FARTHEST = 0.02, 30.0
-_OUTLINE_COLOUR = (0.15, 0.18, 0.25)
+_FARTHEST = 30.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Rendered:
 def render(link: Link) -> None:
     give_way()
     os.environ.setdefault("LP_NUM_THREADS", "0")  # software OpenGL would take every core
+    cv2.setNumThreads(1)
     with reporting(link):
         canvas = _Canvas()
         while not isinstance(scene := link.receive(), Ended):
@@ -47,28 +51,31 @@ class _Canvas:
         self._window = open3d.visualization.Visualizer()
         self._size = (0, 0)
         self._points = open3d.geometry.PointCloud()
-        self._outline = open3d.geometry.LineSet()
-        self._hands = open3d.geometry.TriangleMesh()
+        self._lines = open3d.geometry.LineSet()
+        self._solids = open3d.geometry.TriangleMesh()
 
     def draw(self, scene: Scene) -> np.ndarray:
         utility = self._open3d.utility
         vectors = utility.Vector3dVector
-        self._points.points, self._points.colors = map(vectors, point_cloud(scene))
-        corners, edges = range_outline(scene.frame.camera)
-        self._outline.points = vectors(corners)
-        self._outline.lines = utility.Vector2iVector(edges.astype(np.int32))
-        self._outline.paint_uniform_color(_OUTLINE_COLOUR)
-        vertices, colours, triangles = hand_mesh(scene)
-        self._hands.vertices, self._hands.vertex_colors = vectors(vertices), vectors(colours)
-        self._hands.triangles = utility.Vector3iVector(triangles.astype(np.int32))
+        cloud = point_cloud(scene)
+        self._points.points, self._points.colors = vectors(cloud.points), vectors(cloud.colours)
+        ends, colours = faint_lines(scene)
+        self._lines.points, self._lines.colors = vectors(ends.reshape(-1, 3)), vectors(colours)
+        numbers = np.arange(2 * len(ends), dtype=np.int32)
+        self._lines.lines = utility.Vector2iVector(numbers.reshape(-1, 2))
+        vertices, colours, triangles = solid_mesh(scene)
+        self._solids.vertices, self._solids.vertex_colors = vectors(vertices), vectors(colours)
+        self._solids.triangles = utility.Vector3iVector(triangles.astype(np.int32))
         if scene.size != self._size:
             self._open_window(scene.size)
-        for geometry in (self._points, self._outline, self._hands):
+        for geometry in (self._points, self._lines, self._solids):
             self._window.update_geometry(geometry)
-        self._window.get_render_option().point_size = scene.point_size
+        self._window.get_render_option().point_size = cloud.point_size
         self._aim(scene)
-        picture = np.asarray(self._window.capture_screen_float_buffer(do_render=True))
-        return cv2.convertScaleAbs(picture, alpha=255)
+        drawn = self._window.capture_screen_float_buffer(do_render=True)
+        picture = cv2.convertScaleAbs(np.asarray(drawn), alpha=255)
+        draw_translucent(picture, scene, cloud)
+        return picture
 
     def _open_window(self, size: tuple[int, int]) -> None:
         """Open3D's window cannot be resized, so each size gets a new one."""
@@ -78,7 +85,7 @@ class _Canvas:
         self._size = size
         if not self._window.create_window("handcloud", *size, visible=False):
             raise HandcloudError("OpenGL 3.3 is missing. Install a graphics driver, or Mesa")
-        for geometry in (self._points, self._outline, self._hands):
+        for geometry in (self._points, self._lines, self._solids):
             self._window.add_geometry(geometry)
         style = self._window.get_render_option()
         style.background_color = np.divide(BACKGROUND, 255)
@@ -93,6 +100,6 @@ class _Canvas:
             width, height, focal, focal, width / 2 - 0.5, height / 2 - 0.5
         )
         lens.extrinsic = scene.orbit.optical_to_view()
-        view.set_constant_z_near(_NEAREST)
+        view.set_constant_z_near(NEAREST)
         view.set_constant_z_far(_FARTHEST)
         view.convert_from_pinhole_camera_parameters(lens, allow_arbitrary=True)

@@ -4,32 +4,27 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable
+from contextlib import ExitStack
 from copy import copy
-from dataclasses import replace
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from handcloud import Frame, Hand, HandcloudError
 from handcloud.backends import available_backends
+from handcloud.core.rig import Rig
 from handcloud.errors import HandcloudWarning, InputError
 from handcloud.interaction.held import Held
-from handcloud.outputs.streams import open_stream
-from handcloud.outputs.streams.stream import Stream
 from handcloud.pipeline import Pipeline
-from handcloud.sources import Clip, Source, find_cameras
-from handcloud.sources.clip import Reader
-from handcloud.sources.registry import is_simulated
-from handcloud_app.gui.settings import Settings, SourceSettings
+from handcloud.sources import Source, find_cameras
+from handcloud_app.gui.settings import Settings
 from handcloud_app.gui.workers import messages
+from handcloud_app.gui.workers.clips import Opener, open_for_window
 from handcloud_app.gui.workers.link import Ended, Link
 from handcloud_app.gui.workers.messages import reporting
+from handcloud_app.gui.workers.outlets import Outlets
 from handcloud_app.gui.workers.player import Playback, Player
 from handcloud_app.gui.workers.take import Take
-
-Opener = Callable[[SourceSettings], Source]
 
 _STATUS_SECONDS = 0.25
 _LAST_FRAME_SECONDS = 2.0
@@ -60,7 +55,8 @@ class Session:
         self._link, self._opener = link, opener
         self._pipeline: Pipeline | None = None
         self._settings = Settings()
-        self._streams: dict[str, Stream] = {}
+        self._rig: Rig | None = None
+        self._outlets = Outlets(link)
         self._told = Held()
         self._source: Source | None = None
         self._thread: threading.Thread | None = None
@@ -77,40 +73,39 @@ class Session:
 
     def configure(self, settings: Settings) -> None:
         """Starts a new pipeline. If that fails, the old one goes on."""
-        self._pipeline = settings.tracking.pipeline()
+        self._pipeline = settings.tracking.pipeline(self._rig)
         self.adjust(settings)
 
     def adjust(self, settings: Settings) -> None:
         """Changes the selection, smoothing and refiner. Hands keep their IDs."""
         self._settings = settings
-        self.step(0)
+        if not self._playback.playing:
+            self.step(0)
 
     def send_to(self, url: str) -> None:
-        self._streams = self._streams | {url: open_stream(url)}
-        self._link.send(messages.Sending(list(self._streams)))
+        self._outlets.start(url)
+
+    def stop_sending(self, url: str) -> None:
+        self._outlets.stop(url)
 
     def open(self, settings: Settings) -> None:
         self._close_source()
-        with reporting(self._link, messages.Closed()):
-            self.configure(settings)
-            source = self._opener(settings.source)
-            if isinstance(source, Clip) and is_simulated(source.name):
-                source = Clip(_Remembered(source), source.name)
-            if source.live:
-                source.listeners.append(self._note_arrival)
-            else:
-                source = Player(source, self, self._playback, self._note_end)
-            self._link.send(messages.Opened(source.name, source.length))
-            self._source = source
-            self._thread = threading.Thread(
-                target=self._follow, args=(source, settings.frames), daemon=True
-            )
-            self._thread.start()
+        name = settings.source.name
+        try:
+            source = self._prepared(settings)
+        except Exception as error:
+            self._link.send(messages.Refused(name, messages.Failure.of(error).text))
+            return
+        self._link.send(messages.Opened(name, source.length, source.has_color, source.cameras))
+        self._source = source
+        self._thread = threading.Thread(
+            target=self._follow, args=(source, settings.frames), daemon=True
+        )
+        self._thread.start()
 
     def close(self) -> None:
         self._close_source(_LAST_FRAME_SECONDS)
-        for stream in self._streams.values():
-            stream.close()
+        self._outlets.close()
 
     def steer(self, playback: Playback) -> None:
         self._playback = playback
@@ -157,6 +152,22 @@ class Session:
         """Tracks a frame that is not shown, to warm the tracker after a jump."""
         return self._adjusted_pipeline().update(frame).hands
 
+    def _prepared(self, settings: Settings) -> Source:
+        """The open source, with a pipeline that suits it."""
+        with ExitStack() as stack:
+            source = stack.enter_context(open_for_window(settings.source, self._opener))
+            self._rig = source.rig
+            self.configure(settings)
+            if source.cameras > 1 and not source.rig:
+                self.warn("only the first camera is tracked, as the file has no rig; give --rig")
+            if source.live:
+                source.listeners.append(self._note_arrival)
+            else:
+                source = Player(source, self, self._playback, self._note_end)
+                source.reads_color = settings.tracking.color  # for a recording of it
+            stack.pop_all()
+        return source
+
     def _adjusted_pipeline(self) -> Pipeline:
         """For the tracking thread, so that no frame sees half of a change."""
         pipeline = self._pipeline
@@ -197,29 +208,20 @@ class Session:
         pipeline = self._adjusted_pipeline()
         result = pipeline.update(frame, index)
         now = time.perf_counter()
-        self._measures.append(messages.Measure(now, now - arrival, pipeline.tracker.timings))
+        sides = {hand.side: hand.id for hand in reversed(result.hands)}
+        stages, held = pipeline.tracker.timings, pipeline.interpreter.held
+        self._measures.append(messages.Measure(index, sides, now, now - arrival, stages))
         # Copies, as a stream's thread adds cached values to a hand while it would be pickled.
         shown = [copy(hand.in_world(None)) for hand in result.hands]
+        self._outlets.write(result, frame, held)
         # Frames after a jump are not shown, and a new pipeline knows nothing of the old one's.
-        result = replace(
-            result, events=self._told.catch_up(result.events, pipeline.interpreter.held)
-        )
-        for stream in self._streams.values():
-            stream.write_result(result, frame)
+        if events := self._told.catch_up(result.events, held):
+            self._link.send(messages.Happened(result.time, events))
         if take := self._take:
             try:
                 take.add(frame, result.hands)
             except HandcloudError:
                 self.stop_recording()  # which meets the same failure, and reports it
         selection = pipeline.tracker.selection
-        self._link.send(messages.Snapshot(index, frame, shown, pipeline.setup, selection))
-
-
-class _Remembered(Reader):
-    """Keeps a simulated scene's frames, as rendering one takes longer than tracking it."""
-
-    def __init__(self, clip: Clip) -> None:
-        self.length, self._read = clip.length, cache(clip.read)
-
-    def read(self, index: int) -> Frame:
-        return self._read(index)
+        setup, rig = pipeline.setup, self._rig
+        self._link.send(messages.Snapshot(index, frame, shown, setup, selection, rig, held))

@@ -1,0 +1,1 @@
+"""What the 3D view shows, as plain arrays. Points are in the first camera's optical frame."""
