@@ -179,3 +179,17 @@ def test_tapping_and_tremor_reach_the_page_and_the_json(tmp_path, monkeypatch):
     assert right["tapping"]["speed_mm_per_s"]["value"] == pytest.approx(360, rel=0.02)
     assert left["tremor"]["amplitude_mm"]["value"] == pytest.approx(4, rel=0.02)
     assert cells(page, "left_tremor_frequency_hz")[0][0] == "5.00" and "Finger tapping" in page
+
+
+def test_a_glitch_sets_no_record_at_ten_frames_a_second(tmp_path):
+    frames = held() + held(1, ring_pip_flexion=90) + held()
+    page = write(tmp_path / "report.html", frames, (np.arange(21) / 10).tolist()).read_text("utf-8")
+    assert cells(page, "right_ring_pip_flexion")[1][0] == "0°"
+
+
+def test_an_extreme_has_its_depth_picture_though_a_vague_frame_went_further(tmp_path):
+    vague = changed(held(ring_mcp_flexion=70), sigma=np.full(21, 0.02))
+    page = report(tmp_path, held(20) + held(ring_mcp_flexion=60) + vague + held())
+    assert cells(page, "right_ring_mcp_flexion")[1][0] == "60°"
+    row = re.search('id="right_ring_mcp_flexion">(.*?)</tr>', page)[1]
+    assert row.count('alt="The depth at') == 2

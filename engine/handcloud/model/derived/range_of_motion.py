@@ -46,7 +46,8 @@ class Reading(NamedTuple):
 
 def steadying_frames(interval: float) -> int:
     """How many frames on either side the running median takes, at `interval` seconds a frame."""
-    return int(STEADYING_SECONDS / 2 / max(interval, 0.001))
+    slow_video = int(interval < STEADYING_SECONDS)  # it has bad frames too
+    return max(int(STEADYING_SECONDS / 2 / max(interval, 0.001)), slow_video)
 
 
 def steadied(series: AngleSeries) -> AngleSeries:

@@ -20,10 +20,8 @@ class Shot(NamedTuple):
     frame: Frame
     joints: np.ndarray
     """(21, 3) metres, optical frame."""
-    degrees: np.ndarray
-    """(22,)"""
-    seen: np.ndarray
-    """(22,) bool."""
+    angles: np.ndarray
+    """(3, 22) degrees, their sigma, and 1 for those that are measured."""
 
 
 class Album:
@@ -36,9 +34,7 @@ class Album:
         self._records = np.full((2, 2, len(NAMES)), -np.inf)
         self._shots: dict[tuple[int, ...], Shot] = {}
 
-    def offer(
-        self, time: float, frame: Frame, hand: Hand, degrees: np.ndarray, seen: np.ndarray
-    ) -> None:
+    def offer(self, time: float, frame: Frame, hand: Hand, angles: np.ndarray) -> None:
         if np.isnan(hand.camera_to_world).any():
             return
         if hand.id != self._id:
@@ -47,7 +43,7 @@ class Album:
         if joints[:, 2].min() <= 0:
             return
         waiting = self._waiting
-        waiting.append(Shot(time, close_up(frame, joints, SIDE), joints, degrees, seen))
+        waiting.append(Shot(time, close_up(frame, joints, SIDE), joints, angles))
         if time - self._since < self._shortest or len(waiting) < 2:
             return
         width = 2 * steadying_frames((time - waiting[0].time) / (len(waiting) - 1)) + 1
@@ -59,14 +55,14 @@ class Album:
         """A shot in which this angle has about this value."""
         column = NAMES.index(name)
         shots = [*self._shots.values(), *self._waiting]
-        best = min(shots, key=lambda shot: abs(shot.degrees[column] - degrees), default=None)
-        return best if best and abs(best.degrees[column] - degrees) < _ALIKE_DEGREES else None
+        best = min(shots, key=lambda shot: abs(shot.angles[0, column] - degrees), default=None)
+        return best if best and abs(best.angles[0, column] - degrees) < _ALIKE_DEGREES else None
 
     def _keep_records(self, window: list[Shot]) -> None:
-        degrees, columns = np.array([shot.degrees for shot in window]), np.arange(len(NAMES))
-        middle = degrees.argsort(axis=0)[len(window) // 2]
-        seen = np.array([shot.seen for shot in window])[middle, columns]
-        ends = _SIGNS * degrees[middle, columns]
+        angles = np.array([shot.angles for shot in window])
+        middle = angles[:, 0].argsort(axis=0)[len(window) // 2]
+        degrees, sigma, seen = angles[middle, :, np.arange(len(NAMES))].T
+        ends = _SIGNS * degrees - sigma  # as `extremes` ranks them
         reached = np.array([ends, np.where(seen, ends, -np.inf)])
         for key in np.argwhere(reached > self._records).tolist():
             self._shots[tuple(key)] = window[middle[key[2]]]

@@ -74,7 +74,7 @@ class Visit:
                 np.concatenate([*parts, joints.ravel()]).tobytes()
             )
             if frame is not None:
-                self.albums[side].offer(self.now, frame, hand, angles[0], angles[2] > 0)
+                self.albums[side].offer(self.now, frame, hand, angles)
 
     def motion(self, side: str) -> Motion | None:
         """None if no hand of this side was followed for long enough."""
