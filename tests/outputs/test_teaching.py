@@ -61,6 +61,8 @@ def test_teaching_warns_of_alike_poses_and_of_a_restless_hand():
         SIGNS.taught("stone", [acting((205,) * 4)])
     with pytest.warns(HandcloudWarning, match="did not keep one pose"):
         Gestures().taught("any", [random_hand(seed, "left") for seed in range(20)])
+    with pytest.warns(HandcloudWarning, match="did not keep one pose"):
+        Gestures().taught("two", [acting()] * 16 + [acting(FIST)] * 24)
 
 
 def test_a_known_name_gains_examples_or_another_way():

@@ -27,6 +27,8 @@ ALIKE = 0.012
 """Poses nearer than this are confused: one pose scatters by 8 mm over hands and views."""
 MOST_CONFUSED = 0.2
 """So are two, if more than this share of one's examples lie nearer the other."""
+MOST_STRAYS = 1 / 3
+"""Of a lesson's examples, this share may be wrong fits and the way into and out of the pose."""
 MAX_POSES, MAX_EXAMPLES, MAX_NAME_LETTERS = 100, 40, 40
 
 
@@ -147,7 +149,7 @@ def _typical(name: str, examples: np.ndarray) -> np.ndarray:
     distances = _distances(points[:, None], points)
     from_middle = distances[np.sort(distances)[:, : len(points) // 2 + 1].sum(axis=1).argmin()]
     near = from_middle < np.clip(3 * np.median(from_middle), REACH[0], 1.5 * REACH[1])
-    if np.median(from_middle) > REACH[1]:
+    if np.mean(from_middle > REACH[1]) > MOST_STRAYS:
         warn(f"the hand did not keep one pose for {name}; the most usual one is learnt")
     return _thinned(examples[near], MAX_EXAMPLES)
 
