@@ -1,11 +1,11 @@
 """Measures the figures of docs/report.md: angles, their intervals, tapping and tremor.
 
-python benchmarks/angles.py [--model FOLDER] [--only mallet,poses,rhythms,real] [REAL_CLIPS]
+python benchmarks/angles.py [--model FOLDER] [--only mallet,poses,totals,rhythms,real] [REAL_CLIPS]
 """
 
 import argparse
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,12 @@ from handcloud import Frame, Hand, Result, Tracker
 from handcloud.model.derived.clinical import DIPS, clinical_degrees
 from handcloud.model.derived.range_of_motion import (
     SIGMAS_OF_DOUBT,
+    AngleSeries,
     Reading,
+    steadied,
     total_active_motion,
 )
+from handcloud.model.derived.wrist import WRIST_NAMES
 from handcloud.model.hand_pose import angles_near, palm_near
 from handcloud.model.skeleton import FINGERS, KNUCKLES, REFERENCE_OFFSETS
 from handcloud.outputs.report.about import About
@@ -28,10 +31,12 @@ from handcloud.outputs.report.visit import Visit
 from handcloud.simulation.hand_poses import FREE_POSES, random_pose, with_free_tips
 from handcloud.simulation.random_scenes import pick
 from handcloud.simulation.sensor import SENSOR_KINDS, random_sensor
+from handcloud_training.gesture_takes import REST, take
 
 MCPS = DIPS - 3
 FIST_FRAMES = slice(0, 11)
 """Those of `fist-open` before the hand starts to open."""
+FLAT_FRAMES = slice(18, 23)
 
 
 def tracked(tracker: Tracker, frames: Iterable[Frame]) -> list[Result]:
@@ -129,54 +134,91 @@ def degrees_of(joints: np.ndarray) -> np.ndarray:
     return clinical_degrees(angles_near(joints, palm_near(joints, REFERENCE_OFFSETS[9, 1])[0]))
 
 
-def clip(tracker: Tracker, folder: Path) -> tuple[list[Result], list[dict]]:
+def clip(tracker: Tracker, folder: Path) -> tuple[list[Result], list[np.ndarray]]:
+    """Its results, and the (21, 3) labelled joints of each frame."""
     with handcloud.open_source(str(folder)) as source:
         results = tracked(tracker, source)
-    return results, [
-        json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()
+    lines = (folder / "labels.jsonl").read_text().splitlines()
+    return results, [np.array(json.loads(line)["hands"][0]["joints"]) for line in lines]
+
+
+def totals_of(results: list[Result], truth: np.ndarray) -> list[tuple[Reading, float]]:
+    """Each finger's total active motion, and that of the (frames, 20) true degrees.
+
+    The truth takes the same running median and formula, over the frames that have a hand.
+    """
+    found = [each for each in results if each.hands]
+    degrees = np.pad(truth[[each.frame for each in found]], ((0, 0), (0, len(WRIST_NAMES))))
+    times = np.array([each.time for each in found])
+    true = steadied(AngleSeries(times, degrees, 0 * degrees, np.ones(degrees.shape, bool)))
+    hands = findings(results).hands
+    return [
+        (total_active_motion(hand.motion.angles, finger), total_active_motion(true, finger).degrees)
+        for hand in hands.values()
+        for finger in FINGERS
     ]
 
 
-def real(tracker: Tracker, folder: Path) -> None:
-    results, labels = clip(tracker, folder / "fist-open")
-    ours = np.mean([each.hands[0].clinical.degrees[MCPS] for each in results[FIST_FRAMES]], axis=0)
-    joints = [np.array(each["hands"][0]["joints"]) for each in labels[FIST_FRAMES]]
-    theirs = np.mean([degrees_of(each)[MCPS] for each in joints], axis=0)
-    print(f"fist-open knuckles: {ours.mean():.1f}° {ours.round()}, ", end="")
-    print(f"labels {theirs.mean():.1f}° {theirs.round()}")
+def held(totals: Sequence[tuple[Reading, float]]) -> str:
+    stated = [abs(r.degrees - truth) <= r.doubt for r, truth in totals if r.status != "unknown"]
+    return f"{len(stated)} of {len(totals)} totals are stated, and {sum(stated)} hold the truth"
 
-    views: list[list[Reading]] = []
-    labelled = []
+
+def totals(tracker: Tracker) -> None:
+    """Of single movements, from all sides and by sensors of all kinds."""
+    pairs = []
+    for seed in range(1000, 1060, 2):  # the right hands
+        movements, shots = take(seed, varied=True)
+        frames, truth = zip(*((each.frame, each.hands[0].angles) for each in shots), strict=True)
+        results, degrees = tracked(tracker, frames), np.array(list(map(clinical_degrees, truth)))
+        for each in movements:
+            if any(result.hands for result in results[each.begun : each.over]):
+                pairs += totals_of(results[each.begun - REST : each.over], degrees)
+    print(f"Simulated movements: {held(pairs)}")
+
+
+def fist(tracker: Tracker, folder: Path) -> None:
+    """Where the knuckles' angles come from, in the fist and in the flat hand that follows."""
+    results, labels = clip(tracker, folder / "fist-open")
+    hands = [each.hands[0] for each in results]
+    readings = {
+        "labels": list(map(degrees_of, labels)),
+        "network": [degrees_of(hand.network_guess[0]) for hand in hands],
+        "reported": [hand.clinical.degrees for hand in hands],
+    }
+    for name, degrees in readings.items():
+        closed, flat = (np.mean(degrees[part], axis=0)[MCPS] for part in (FIST_FRAMES, FLAT_FRAMES))
+        print(f"fist-open, {name}: fist {closed.mean():.1f}° {closed.round()}, ", end="")
+        print(f"flat {flat.mean():.1f}°")
+
+
+def grasps(tracker: Tracker, folder: Path) -> None:
+    views = []
     for path in sorted(folder.glob("grasp-cam*")):
         results, labels = clip(tracker, path)
-        series = findings(results).hands["right"].motion.angles
-        views.append([total_active_motion(series, finger) for finger in FINGERS])
-        print(path.name, [f"{r.degrees:.0f} ±{r.doubt:.0f} {r.status}" for r in views[-1]])
-        labelled += [degrees_of(np.array(e["hands"][0]["joints"])) for e in labels if e["scored"]]
-    least, most = np.percentile(labelled, (2, 98), axis=0).clip(0)
-    flexions = [[2, 3], *([mcp, mcp + 2, mcp + 3] for mcp in MCPS)]
-    references = {
-        "the labels": np.array([(most - least)[each].sum() for each in flexions]),
-        "the views' median": np.median([[r.degrees for r in view] for view in views], axis=0),
-    }
-    for name, totals in references.items():
-        pairs = [pair for view in views for pair in zip(view, totals, strict=True)]
-        held = [abs(r.degrees - total) <= r.doubt for r, total in pairs if r.status != "unknown"]
-        print(f"{sum(held)} of {len(held)} stated totals hold {name}: {totals.round()}")
+        views.append(totals_of(results, np.array(list(map(degrees_of, labels)))))
+        print(path.name, [f"{r.degrees:.0f} ±{r.doubt:.0f} {r.status}" for r, _ in views[-1]])
+        print("  labels", [round(truth) for _, truth in views[-1]])
+    print(f"Thumb, index and middle: {held([pair for view in views for pair in view[:3]])}")
+    print(f"Ring and little, labels guessed: {held([pair for view in views for pair in view[3:]])}")
+    medians = np.median([[reading.degrees for reading, _ in view] for view in views], axis=0)
+    pairs = [(r, median) for view in views for (r, _), median in zip(view, medians, strict=True)]
+    print(f"With the views' median as the truth: {held(pairs)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("real", nargs="?", type=Path, help="the folder of real clips")
     parser.add_argument("--model", help="a folder of weights")
-    parser.add_argument("--only", default="mallet,poses,rhythms,real")
+    parser.add_argument("--only", default="mallet,poses,totals,rhythms,real")
     args = parser.parse_args()
     tracker = Tracker(model=args.model)
-    for part in (mallet, poses, rhythms):
+    for part in (mallet, poses, totals, rhythms):
         if part.__name__ in args.only:
             part(tracker)
     if args.real and "real" in args.only:
-        real(tracker, args.real)
+        fist(tracker, args.real)
+        grasps(tracker, args.real)
 
 
 if __name__ == "__main__":

@@ -13,15 +13,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from gesture_scenes import Movement, letter_stills, stroke, take
+from gesture_scenes import letter_stills, stroke
 
 from handcloud import Frame, Gestures, Hand, Result, Tracker, interpret, open_source
 from handcloud.errors import HandcloudWarning
 from handcloud.interaction.lesson import Lesson
 from handcloud.pipeline import Pipeline
+from handcloud_training.gesture_takes import Movement, take
 
 FIRST_SEED = 1000
-"""The thresholds were chosen on lower ones."""
+"""The thresholds and the pinch network come from lower ones."""
 TEN_LETTERS = "abcdfilvwy"
 CLIPS = ("fist-open", "kinect2-hand", *(f"grasp-cam{number}" for number in (0, 2, 4, 6)))
 
@@ -61,8 +62,8 @@ def share(part: float, whole: float) -> str:
 @dataclass
 class Trial:
     movement: Movement
-    tips_seen: bool
-    """Whether the camera truly saw the tips of thumb and index finger."""
+    tips_seen: int
+    """How many of the tips of thumb and index finger the camera truly saw."""
     spans: list[Span]
     parted: int
     """The first frame after the pose in which those are 20 mm further apart."""
@@ -72,10 +73,10 @@ class Trial:
         return [span for span in self.spans if span.kind == "pinch"]
 
 
-def simulated_events(tracker: Tracker, takes: int) -> None:
+def simulated_events(tracker: Tracker, takes: int, varied: bool) -> None:
     trials, hands, seconds = [], 0, 0.0
     for seed in range(FIRST_SEED, FIRST_SEED + takes):
-        movements, shots = take(seed)
+        movements, shots = take(seed, varied)
         seen = list(shots)
         results = tracked(tracker, (each.frame for each in seen))
         began = time.process_time()
@@ -86,11 +87,13 @@ def simulated_events(tracker: Tracker, takes: int) -> None:
         for each in movements:
             own = [span for span in spans if each.begun <= span.start < each.over]
             parted = each.left + int(np.argmax(gaps[each.left :] > gaps[each.left] + 0.02))
-            tips_seen = seen[each.reached].hands[0].visible[[4, 8]].all()
+            tips_seen = seen[each.reached].hands[0].visible[[4, 8]].sum()
             trials.append(Trial(each, tips_seen, own, parted))
 
-    print(f"Simulated movements: {len(trials)}; events take {1e6 * seconds / hands:.0f} µs a hand")
-    for name, some in (("all sides", trials), ("tips seen", [t for t in trials if t.tips_seen])):
+    title = "Varied" if varied else "Plain"
+    print(f"{title} movements: {len(trials)}; events take {1e6 * seconds / hands:.0f} µs a hand")
+    by_tips = {f"{n} tips seen": [t for t in trials if t.tips_seen == n] for n in (2, 1, 0)}
+    for name, some in ({"all sides": trials} | by_tips).items():
         true = [trial for trial in some if trial.movement.kind == "pinch"]
         found, fired = sum(bool(t.pinches) for t in true), sum(len(t.pinches) for t in some)
         print(f"  pinch, {name}: precision {share(found, fired)}, recall {share(found, len(true))}")
@@ -104,11 +107,13 @@ def simulated_events(tracker: Tracker, takes: int) -> None:
         counts = Counter(" + ".join(span.kind for span in each) or "nothing" for each in fired_by)
         print(f"  {kind} fires: {', '.join(f'{what} {n}' for what, n in counts.most_common())}")
 
+
+def simulated_strokes(tracker: Tracker, count: int) -> None:
     right = 0
-    for way, shots in (strokes := [stroke(FIRST_SEED + n) for n in range(max(takes // 4, 1))]):
+    for way, shots in map(stroke, range(FIRST_SEED, FIRST_SEED + count)):
         spans = spans_of(tracked(tracker, (each.frame for each in shots)))
         right += [span.kind for span in spans] == [f"swipe {way}"]
-    print(f"  strokes that fire just their swipe: {share(right, len(strokes))}")
+    print(f"Strokes that fire just their swipe: {share(right, count)}")
 
 
 def left_one_out(
@@ -148,8 +153,11 @@ def real_clips(tracker: Tracker, folder: Path) -> None:
     print("Real clips, as kind, hand and frames:")
     for name in CLIPS:
         with open_source(folder / name, mirrored=name == "kinect2-hand") as clip:
-            spans = spans_of(tracked(tracker, clip))
-        print(f"  {name}:", "; ".join(f"{s.kind} #{s.hand} {s.start}-{s.end or ''}" for s in spans))
+            frames = list(clip)
+        for title, shown in ((name, frames), ("  flipped", map(Frame.mirrored, frames))):
+            spans = spans_of(tracked(tracker, shown))
+            told = (f"{span.kind} #{span.hand} {span.start}-{span.end or ''}" for span in spans)
+            print(f"  {title}:", "; ".join(told))
     with open_source(folder / "letters") as clip:
         hands = [result.hands for result in tracked(tracker, clip, stills=True)]
     names = json.loads((folder / "letters" / "letters.json").read_bytes())
@@ -165,7 +173,9 @@ def main() -> None:
     args = parser.parse_args()
     tracker = Tracker("cpu", model=args.model)
     if args.takes:
-        simulated_events(tracker, args.takes)
+        simulated_events(tracker, args.takes, varied=False)
+        simulated_events(tracker, max(args.takes // 2, 1), varied=True)
+        simulated_strokes(tracker, max(args.takes // 4, 1))
     if args.poses:
         names, shots = zip(*letter_stills(args.poses, 5, FIRST_SEED), strict=True)
         results = tracked(tracker, (each.frame for each in shots), stills=True)

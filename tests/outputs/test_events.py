@@ -55,7 +55,7 @@ def test_a_grasp_lasts_until_the_hand_surely_opens():
     closing = [acting((curl,) * 4, 0.02) for curl in range(50, 101, 5)]
     carried = [acting(GRASP, gap, hidden=True, sigma=0.015) for gap in (0, 0, 0, 0.07, 0.07, 0.07)]
     frames = closing + carried + [acting(GRASP, 0.06)] * 2
-    assert story(frames) == ["9 grab start", "18 grab end"]
+    assert story(frames) == ["8 grab start", "18 grab end"]
 
 
 def test_a_hand_at_rest_grasps_nothing_even_after_a_fist():
@@ -69,6 +69,23 @@ def test_in_a_loose_fist_only_a_thumb_on_the_index_finger_pinches(towards_middle
     hand = acting((135,) * 4)
     hand.joints[4] = hand.joints[8] + towards_middle * (hand.joints[12] - hand.joints[8])
     assert story([hand] * 3) == expected
+
+
+def test_a_hand_that_appears_closed_or_closes_very_slowly_grasps_nothing():
+    assert not story([acting((curl,) * 4, 0.02) for curl in range(90, 125, 2)])
+    assert not story([acting((curl,) * 4, 0.02) for curl in np.linspace(60, 100, 300)])
+
+
+def test_a_thumb_alone_can_close_a_grasp_but_not_while_it_is_hidden():
+    gaps = 0.06, 0.05, 0.04, 0.025, 0.02, 0.02
+    assert story([acting((90,) * 4, gap) for gap in gaps]) == ["4 grab start"]
+    assert not story([acting((90,) * 4, gap, hidden=True) for gap in gaps])
+
+
+@pytest.mark.parametrize("state", [{"velocity": np.array([0, 1.0, 0])}, {"score": 0.3}])
+def test_a_flung_or_fading_hand_keeps_a_pinch_but_starts_none(state):
+    assert not story([OPEN] + [replace(pinching(), **state)] * 4)
+    assert story([pinching()] * 2 + [replace(pinching(), **state)] * 4) == ["1 pinch start"]
 
 
 def test_a_point_can_become_a_pinch():
@@ -113,6 +130,12 @@ def test_what_is_a_swipe_does_not_depend_on_the_frame_rate():
         assert not story(stroke((1, 0, 0), fps, speed=0.5), fps)
     assert not story([OPEN] * 3 + [acting(at=(0.3, 0, 0))] * 3)
     assert story(stroke((1, 0, 0), 30, curls=FIST)) == ["1 grab start"]
+
+
+def test_a_vague_hand_must_be_faster_to_swipe():
+    frames = stroke((1, 0, 0), 30, speed=1.0)
+    assert len(story(frames)) == 2
+    assert not story([replace(hand, sigma=hand.sigma + 0.008) for hand in frames])
 
 
 POSES = [None, OPEN, pinching(), acting(FIST), acting(POINT), acting(GRASP, 0.02)]

@@ -5,13 +5,12 @@ import math
 from handcloud.tracking.hand import Hand
 
 START_SPEED = 0.7
-"""Metres a second. Reaching and moving a cursor stay under it, and a stroke peaks at 1 to 3."""
+"""Metres a second, with the knuckle's sigma taken off each step. Reaching and moving a cursor stay
+under it, and a stroke peaks at 1 to 3."""
 END_SPEED = 0.25
 """Metres a second along the stroke."""
 REST_SECONDS = 0.4
 """After a stroke, the hand's way back is none if it begins within this time."""
-_SIGMAS = 2.0
-"""A step must be longer than this many sigmas of the knuckle that takes it."""
 _STEP_SECONDS = 0.025
 """Faster cameras' steps are joined up to this, as noise would rule a shorter one."""
 _KNUCKLE = 9
@@ -47,7 +46,7 @@ class Swipe:
                 self._way_back, self._rested_at = _way(-across, -down), time + REST_SECONDS
                 self.direction = self._fast_way = None
             return
-        fast = math.hypot(x, y) > max(START_SPEED * seconds, _SIGMAS * hand.sigma[_KNUCKLE])
+        fast = math.hypot(x, y) - hand.sigma[_KNUCKLE] > START_SPEED * seconds
         way = _way(x, y) if fast and may_start else None
         if way and way == self._way_back and time < self._rested_at:
             self._rested_at = max(self._rested_at, time + 2 * seconds)
