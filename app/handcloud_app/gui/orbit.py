@@ -85,8 +85,8 @@ class Orbit:
         """Takes the world's z for up, or with None the picture's own."""
         self.level = np.eye(3)
         if world:
-            down, right = -world.rotation[2], np.array([1.0, 0, 0])
-            self.level = frame_along(Y, down, np.cross(right, down)).T
+            ahead = np.array([0, -0.3, 1])  # the top of the picture, for a camera that looks down
+            self.level = frame_along(Y, -world.rotation[2], ahead).T
 
     def look_from(self, viewpoint: str) -> None:
         self.yaw, self.pitch = VIEWPOINTS[viewpoint]

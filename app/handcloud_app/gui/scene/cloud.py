@@ -12,11 +12,13 @@ from handcloud.model.spheres import PALM_SPHERES, SPHERES, sphere_centres
 from handcloud_app.gui.orbit import FOCAL_LENGTH
 from handcloud_app.gui.scene.content import BACKGROUND, Scene
 
-_TINT = (104, 126, 170)
+_TINT = (88, 107, 148)
 """Red, green and blue of points that no colour picture shows."""
 _MOST_PIXELS = 420_000
 """Of all cameras together. It takes every pixel of one at 848×480."""
-_UNDER_SKIN = np.r_[0.004, np.full(PALM_SPHERES - 1, 0.014), np.full(SPHERES - PALM_SPHERES, 0.011)]
+_AROUND_HAND = np.r_[
+    0.004, np.full(PALM_SPHERES - 1, 0.014), np.full(SPHERES - PALM_SPHERES, 0.011)
+]
 """(48,) metres around each sphere in which points give way to the skin, which they would speckle.
 The palm's spheres leave gaps, and the wrist's meets the forearm."""
 _SPARSE = 3
@@ -71,7 +73,7 @@ def _points_of(
         radii = np.array([each.hand.shape.sphere_radii for each in content.figures])
         bare = "skin" not in content.layers
         spared = strength * (pixels % (_SPARSE * stride) == 1).all(axis=1) if bare else 0
-        _clear_around(points, strength, centres, radii + _UNDER_SKIN)
+        _clear_around(points, strength, centres, radii + _AROUND_HAND)
         np.maximum(strength, spared, out=strength)
     if (zone := content.zone) and "zone" in content.layers:
         box = np.array([[-np.inf] * 3, [np.inf] * 3] if zone.box is None else zone.box)

@@ -16,7 +16,7 @@ from handcloud_app.gui.orbit import Orbit
 BACKGROUND = (13, 15, 22)
 BONES = np.array([*enumerate(PARENTS[1:], 1), *itertools.pairwise(KNUCKLES[::-1])])
 """(23, 2) the outer and inner joint of each line of a skeleton."""
-_TO_LIGHT = np.array([-0.42, -0.62, -0.66])
+_TO_LIGHT = np.array([-0.38, -0.5, -0.78])
 """In the view's axes."""
 
 

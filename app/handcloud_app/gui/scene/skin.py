@@ -45,7 +45,9 @@ def _shade(
     for i in range(len(vertices)):
         nx, ny, nz = normals[i, 0], normals[i, 1], normals[i, 2]
         x, y, z = eye[0] - vertices[i, 0], eye[1] - vertices[i, 1], eye[2] - vertices[i, 2]
-        facing = (nx * x + ny * y + nz * z) / math.sqrt(x * x + y * y + z * z)
+        away = math.sqrt(x * x + y * y + z * z)
+        facing = (nx * x + ny * y + nz * z) / away
+        halfway = math.sqrt(2 + 2 * (x * light[0] + y * light[1] + z * light[2]) / away) + 0.01
         rim = (1 - min(max(facing, 0.0), 1.0)) ** 2
         lit = nx * light[0] + ny * light[1] + nz * light[2]
         covered = 0.0
@@ -56,8 +58,8 @@ def _shade(
             towards = max(nx * dx + ny * dy + nz * dz, 0.0)
             covered += towards * spheres[s, 3] ** 2 / (squared * math.sqrt(squared))
         open_sky = 1 / (1 + 0.9 * covered)
-        diffuse = (0.38 + 0.6 * max(0.22 + 0.78 * lit, 0.0)) * open_sky
-        sheen = 45 * max((lit + facing) / 1.83, 0.0) ** 20 * open_sky
+        diffuse = (0.38 + 0.57 * max(0.22 + 0.78 * lit, 0.0)) * open_sky
+        sheen = 34 * max((lit + facing) / halfway, 0.0) ** 20 * open_sky
         clear = 1 - solidity[i] / _SOLID
         for k in range(3):
             pale = 0.72 * base[k] + 0.28 * 255

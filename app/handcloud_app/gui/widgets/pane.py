@@ -6,6 +6,7 @@ from PyQt5.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPaintEvent
 from PyQt5.QtWidgets import QWidget
 
 from handcloud_app.gui import theme
+from handcloud_app.gui.scene.content import BACKGROUND
 
 MARGIN = 12
 
@@ -63,14 +64,16 @@ class Pane(QWidget):
         painter.setFont(self.font())
 
 
+def plate() -> QColor:
+    return QColor(*BACKGROUND, 200)
+
+
 def tag(painter: QPainter, area: QRectF, place: int, text: str, colour: str) -> None:
     """Text on a dark plate, so that it reads over any picture."""
     flags = int(place) | Qt.TextWordWrap
-    plate = QColor(theme.CANVAS)
-    plate.setAlpha(200)
     taken = QFontMetricsF(painter.font()).boundingRect(area, flags, text)
     painter.setPen(Qt.NoPen)
-    painter.setBrush(plate)
+    painter.setBrush(plate())
     painter.drawRoundedRect(taken.adjusted(-6, -3, 6, 3), 4, 4)
     painter.setPen(QColor(colour))
     painter.drawText(area, flags, text)

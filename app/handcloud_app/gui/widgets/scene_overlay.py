@@ -7,7 +7,7 @@ from PyQt5.QtGui import QColor, QPainter, QPen
 from handcloud_app.gui import theme
 from handcloud_app.gui.scene.content import Scene
 from handcloud_app.gui.scene.guides import AXIS_COLOURS, GRID_METRES, ZONE_COLOUR
-from handcloud_app.gui.widgets.pane import MARGIN, tag
+from handcloud_app.gui.widgets.pane import MARGIN, plate, tag
 from handcloud_app.gui.zone_handles import handles
 
 _COMPASS = 22
@@ -65,7 +65,10 @@ class Overlay:
             self._paint_legend(painter)
 
     def _paint_compass(self, painter: QPainter, to_world: np.ndarray) -> None:
-        centre = self._area.bottomRight() - QPointF(2 * _COMPASS, 2.8 * _COMPASS)
+        centre = self._area.bottomRight() - QPointF(2.1 * _COMPASS, 3.4 * _COMPASS)
+        painter.setPen(Qt.NoPen)
+        painter.setBrush(plate())
+        painter.drawEllipse(centre, 1.8 * _COMPASS, 1.8 * _COMPASS)
         axes = to_world @ self.scene.orbit.optical_to_view()[:2, :3].T * _COMPASS
         for name, (x, y), colour in zip("xyz", axes, AXIS_COLOURS, strict=True):
             along = QPointF(-x if self._mirrored else x, y)
