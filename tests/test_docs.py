@@ -3,6 +3,7 @@
 import ast
 import inspect
 import itertools
+import os
 import re
 import shlex
 import subprocess
@@ -16,12 +17,11 @@ import numpy as np
 import pytest
 
 import handcloud
+import handcloud_calibration
 from handcloud.outputs import Writer
 from handcloud.outputs.streams.stream import Stream
 from handcloud.simulation.video import SimulatedVideo
 from handcloud.sources import LiveSource, Replay
-from handcloud.sources.base import Source
-from handcloud.sources.clip import Clip
 from handcloud.sources.live import Device
 from handcloud_app.cli.main import COMMANDS, build_parser
 
@@ -56,8 +56,9 @@ class WallCamera(Device):
 
 @pytest.fixture
 def readers_desk(tmp_path, monkeypatch):
-    """What the samples take for granted: a camera and a folder of pictures. Endless loops end."""
+    """What the samples take for granted: a camera, pictures and the examples. Endless loops end."""
     monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
     Path("take1").mkdir()
     Path("take1/0.png").write_bytes(cv2.imencode(".png", cv2.resize(WALL, (640, 480)))[1])
     monkeypatch.setattr("handcloud.sources.cameras.realsense.RealSense", WallCamera)
@@ -91,16 +92,42 @@ def undocumented(kind):
                 yield name
 
 
-@pytest.mark.parametrize("name", [name for name in handcloud.__all__ if not name.isupper()])
+PUBLIC = {
+    name: getattr(package, name)
+    for package in (handcloud, handcloud.sources, handcloud_calibration)
+    for name in package.__all__
+    if not name.isupper()
+}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
 def test_public_names_and_their_members_have_docstrings(name):
-    public = getattr(handcloud, name)
+    public = PUBLIC[name]
     assert public.__doc__ and not public.__doc__.startswith(f"{name}(")  # a dataclass's default
     assert not inspect.isclass(public) or not list(undocumented(public))
 
 
-@pytest.mark.parametrize("returned", [Writer, Stream, Source, Replay, LiveSource, Clip])
+@pytest.mark.parametrize("returned", [Writer, Stream])
 def test_what_the_public_functions_open_has_docstrings(returned):
     assert returned.__doc__ and not list(undocumented(returned))
+
+
+def test_the_reference_is_written_but_not_from_a_broken_annotation(tmp_path):
+    (tmp_path / "sound.py").write_text('def grasp() -> "int":\n    """Closes the jaws."""')
+    (tmp_path / "broken.py").write_text('def grasp() -> "Jaws":\n    """Closes the jaws."""')
+    program = """
+import pathlib, reference
+for name in ("sound", "broken"):
+    reference.write_reference(pathlib.Path("pages"), {name: None})
+"""
+    paths = {"PYTHONPATH": str(ROOT / "scripts")}
+    command = [sys.executable, "-c", program]
+    ran = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | paths, capture_output=True, text=True
+    )
+    assert "Closes the jaws." in (tmp_path / "pages/sound.html").read_text("utf-8")
+    assert ran.returncode and "Jaws" in ran.stderr
+    assert not (tmp_path / "pages/broken.html").exists()
 
 
 def test_the_manuals_python_and_the_examples_pass_mypy(tmp_path):
@@ -139,6 +166,11 @@ def test_troubleshooting_lists_the_libraries_that_the_demo_installs():
     pattern = r"fonts-dejavu-core(?:[\s\\]+lib\S+)+"
     script, page = (re.search(pattern, path.read_text("utf-8"))[0].split() for path in texts)
     assert script == page
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in readme]
 
 
 @each_page()

@@ -31,6 +31,7 @@ class Procedure(ABC, Generic[Result]):
 
     @property
     def done(self) -> bool:
+        """Whether it has all the frames that it wants."""
         return self.progress >= 1
 
     @abstractmethod

@@ -22,6 +22,8 @@ _SLACK = 4
 
 @dataclass(frozen=True)
 class SensorReport:
+    """How well a camera measured a flat wall, and the correction that follows."""
+
     depth_scale: float
     """True depth over reported depth."""
     distance: float
@@ -46,6 +48,8 @@ def _rescaled(frame: Frame, depth_scale: float) -> Frame:
 
 
 class SensorCalibration(StillScene[SensorReport]):
+    """Measures a camera that faces a flat wall."""
+
     def __init__(self, distance: float | None = None) -> None:
         """`distance` is the measured metres to the wall. Without it the scale stays 1."""
         if distance is not None and not DISTANCES[0] <= distance <= DISTANCES[1]:

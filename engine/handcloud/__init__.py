@@ -1,4 +1,13 @@
-"""Real-time 3D tracking of any number of hands in depth frames."""
+"""Real-time 3D tracking of any number of hands in depth frames.
+
+`open_source` gives each `Frame`, and `Tracker.update` finds each `Hand` in it. `open_writer` and
+`open_stream` pass the hands on. Lengths are metres, in the camera's optical frame: x right, y down
+and z forward. Whatever a user can put right raises a `HandcloudError`.
+
+`JOINT_NAMES`, `ANGLE_NAMES`, `CLINICAL_NAMES`, `WRIST_NAMES` and `OPENXR_NAMES` name the rows of a
+hand's `joints`, `angles`, `clinical`, `wrist_angles` and `openxr`. `BONES` has the 20 pairs of
+joint numbers that a bone joins, the one nearer the wrist first.
+"""
 
 from handcloud.core.camera import Camera
 from handcloud.core.frame import Frame

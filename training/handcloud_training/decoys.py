@@ -40,8 +40,8 @@ def false_track(
 ) -> tuple[np.ndarray, np.ndarray, float] | None:
     """Follow what lies `distance` metres along the optical axis as if it were a hand.
 
-    Returns the (3,) centre and direction that it drifts to, and the network's logit that a hand
-    is there; or None if it drifts to nothing or to a hand.
+    Returns the (3,) centre and direction where it ends up, and the network's logit that a hand
+    is there; or None if it ends up on nothing or on a hand.
     """
     centre, direction = np.array([0, 0, distance]), rng.normal(size=3)
     crop = np.empty((1, CROP_CHANNELS, CROP_SIZE, CROP_SIZE), np.float32)

@@ -87,13 +87,13 @@ def _report(args: argparse.Namespace, specs: list[str], shown: Callable[[str], s
 def _check(backend: str, shown: Callable[[str], str]) -> bool:
     from handcloud.backends.passes import check_again
 
-    print(f"\nChecking {backend} against the CPU in float32", flush=True)
+    print(f"\nChecking {backend} against the CPU", flush=True)
     check = check_again(backend, MODEL_FOLDER)
     for trial in check.trials:
         times = f"{trial.ms:6.2f} ms, CPU {trial.cpu_ms:6.2f} ms"
         shape = "x".join(map(str, trial.shape))
         _row(trial.network, f"{shape:<13}{times}, differs by {trial.error:.2%}")
-    _row("result", shown(f"failed: {check.problem}") if check.problem else "passed")
+    _row("result", shown(check.summary()))
     return not check.problem
 
 

@@ -36,6 +36,7 @@ class RigReport:
     """A rig, and how well each camera agrees with the others in it."""
 
     rig: Rig
+    """The cameras' poses and clock offsets."""
     joint_residuals: Sequence[float]
     """Median metres between a camera's joints and another's. Most is each view's own error."""
     surface_residuals: Sequence[float | None]

@@ -107,6 +107,7 @@ class Dataset:
             yield from (future.result() for future in ahead)
 
     def close(self) -> None:
+        """Releases the files."""
         for clip in self.clips:
             clip.close()
 

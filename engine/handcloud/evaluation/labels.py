@@ -11,7 +11,10 @@ from handcloud.model.skeleton import JOINTS
 
 @dataclass(frozen=True, eq=False)
 class LabelledHand:
+    """The labels of one hand in one frame."""
+
     side: str
+    """Either "left" or "right"."""
     joints: np.ndarray
     """(21, 3) metres, optical frame, in our order. Always finite."""
     visible: np.ndarray | None = None
@@ -21,6 +24,7 @@ class LabelledHand:
     id: int | None = None
     """Tells the hands of a clip apart. Without it, they are told apart by side."""
     joint_set: JointSet = OUR_JOINTS
+    """The points that its dataset labels."""
     own_points: np.ndarray | None = None
     """(n, 3) metres, optical frame: the labels of a `joint_set` that is not ours."""
 
@@ -30,6 +34,7 @@ class LabelledHand:
         return self.joints if self.own_points is None else self.own_points
 
     def mirrored(self) -> "LabelledHand":
+        """The labels for the picture flipped left to right."""
         return replace(
             self,
             side="left" if self.side == "right" else "right",
@@ -43,6 +48,7 @@ class Truth:
     """The labels of one frame."""
 
     hands: list[LabelledHand] = field(default_factory=list)
+    """Those whose joints are labelled."""
     centres: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
     """(n, 2) pixels: rough centres of hands whose joints are not labelled."""
     empty: bool = False

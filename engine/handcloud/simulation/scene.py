@@ -25,6 +25,7 @@ class SimulatedHand:
     """The truth about one hand in one frame."""
 
     side: str
+    """Either "left" or "right"."""
     size: float
     """Its length, as a multiple of `skeleton.REFERENCE_LENGTH`."""
     joints: np.ndarray
@@ -39,7 +40,10 @@ class SimulatedHand:
 
 @dataclass(frozen=True)
 class SimulatedFrame:
+    """A simulated picture and its labels."""
+
     frame: Frame
+    """What the sensor gave."""
     hands: list[SimulatedHand]
     """Every hand of the scene, seen or not."""
     instances: np.ndarray

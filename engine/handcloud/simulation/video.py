@@ -57,6 +57,7 @@ class SimulatedVideo:
     """Ten seconds of one of the `SCENES`, or of a script, by bodies that training never sees."""
 
     fps = FPS
+    """Frames a second."""
 
     def __init__(
         self,
@@ -77,16 +78,19 @@ class SimulatedVideo:
 
     @property
     def script(self) -> Script:
+        """Who does what where."""
         return self._script
 
     @property
     def viewpoint(self) -> Viewpoint:
+        """The camera, and its pose in the scene."""
         return self._viewpoint
 
     def __len__(self) -> int:
         return round(_KEYS * KEY_SECONDS * FPS)
 
     def render(self, index: int, color: bool = False) -> SimulatedFrame:
+        """Frame number `index`, with the truth about its hands. `color` adds a shaded picture."""
         time = index / FPS
         arms = [each.person.arm(each.side, each.pose(time)) for each in self._script.motions]
         rng = np.random.default_rng([self._seed, index])

@@ -31,6 +31,7 @@ class Source(ABC):
 
     def __init__(self, name: str, mirrored: bool) -> None:
         self.name = name
+        """What it was opened as, for messages."""
         self._mirrored = mirrored
         self.listeners: list[Callable[[Frame], None]] = []
         """Called with every frame, skipped ones too. A live source calls from its own thread."""

@@ -25,13 +25,15 @@ class Reader(ABC):
     """One file format. The constructor takes a path and, by keyword, the options that apply."""
 
     length: int
+    """The number of frames."""
     mirrored = False
     """Whether the file says that it holds mirror images."""
     has_color = False
     """Whether the file holds colour, asked for or not."""
     cameras = 1
+    """How many it holds. With several, its frames are `RigFrame`s."""
     rig: Rig | None = None
-    """As a `Source`'s."""
+    """Their poses, if they are known."""
     parallel = False
     """Whether several threads may `read` at once."""
 

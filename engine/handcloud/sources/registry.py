@@ -73,8 +73,8 @@ def open_source(
     spec: str | os.PathLike[str], *, mirrored: bool = False, **options: Unpack[SourceOptions]
 ) -> Source:
     """Opens `realsense[:SERIAL]`, `kinect`, `kinect2`, `azure-kinect`, `openni`, `orbbec`, `oak`,
-    a camera that a plug-in adds,
-    `simulated[:SCENE]`, a folder, a file, or pictures such as `take1/*_left.png`.
+    `ros2://TOPIC`, a camera that a plug-in adds, `simulated[:SCENE]`, a folder, a file, or pictures
+    such as `take1/*_left.png`. `handcloud.sources.registry.SourceOptions` lists the options.
 
     `mirrored` declares that the pictures are mirror images; they are flipped on the way in.
     A camera or file that says so itself is flipped once, with or without it.

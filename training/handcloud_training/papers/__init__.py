@@ -1,9 +1,12 @@
 """The claims of the two papers that handcloud builds on, each checked by a module."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from handcloud_training.papers.experiment import Experiment
-from handcloud_training.papers.table import Table
+
+if TYPE_CHECKING:  # it imports scipy.optimize, which `handcloud --help` would wait for
+    from handcloud_training.papers.table import Table
 
 __all__ = ["CLAIMS", "Experiment", "check"]
 
@@ -16,6 +19,6 @@ CLAIMS = {
 }
 
 
-def check(claim: str, experiment: Experiment) -> list[Table]:
+def check(claim: str, experiment: Experiment) -> list["Table"]:
     """The measurements for one of the `CLAIMS`."""
     return import_module(f"{__name__}.{claim.replace('-', '_')}").tables(experiment)
