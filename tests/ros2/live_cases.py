@@ -126,11 +126,14 @@ def test_a_published_clip_gives_the_hands_of_the_file(peer, tmp_path):
             assert tip[:3, 3] == pytest.approx(hand.joints[8], abs=1e-8)
 
     (hand,) = expected[max(expected)]
-    drawn = [each for each in heard["markers"] if each.markers[0].points][-1]
-    assert xyz(drawn.markers[1].points) == pytest.approx(hand.joints)
+    # On a busy machine the hand may have been lost once, and its old markers are being deleted.
+    markers = [marker for each in heard["markers"] for marker in each.markers]
+    drawn = [marker for marker in markers if marker.ns == "joints" and marker.points][-1]
+    assert (drawn.id, stamp_of(drawn)) == (hand.id, max(expected))
+    assert xyz(drawn.points) == pytest.approx(hand.joints)
     assert max(cloud.width for cloud in heard["points"]) == 100
     assert not heard[f"{hand.side}/joints"][-1].poses
-    assert {marker.action for marker in heard["markers"][-1].markers} == {drawn.markers[0].DELETE}
+    assert {marker.action for marker in heard["markers"][-1].markers} == {drawn.DELETE}
     last = json.loads(heard["events"][-1].data)
     assert (last["kind"], last["hand"], last["channel"]) == ("lost", hand.id, hand.side)
 

@@ -9,14 +9,14 @@ from typing import NamedTuple, Protocol, Self
 from handcloud.core.frame import Frame
 from handcloud.errors import HandcloudError
 from handcloud.interaction.held import Held
+from handcloud.outputs.streams.losses import Losses
+from handcloud.outputs.streams.osc_channels import Key
 from handcloud.outputs.writer import Writer
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.result import Event, Result
 
 STALL_SECONDS = 0.5
 """After this long without a frame, every hand counts as lost."""
-REPEAT_LOST_SECONDS = 1.0
-"""A loss is repeated for this long, as a receiver may miss any one message."""
 
 
 class Address(NamedTuple):
@@ -36,7 +36,7 @@ class Update:
     unix_time: float
     """When its hands were ready, in seconds on the computer's clock."""
     hands: Sequence[Hand]
-    lost: Sequence[tuple[int, str]] = ()
+    lost: Sequence[Key] = ()
     """The ID and side of each hand that has just gone."""
     events: Sequence[Event] = ()
     """All since the last update, also those of frames that were skipped."""
@@ -58,13 +58,12 @@ class Stream(Writer):
         self._changed = threading.Condition()
         self._newest: Update | None = None
         self._unsent: list[Event] = []
-        self._actors: set[tuple[int, str]] = set()
+        self._actors: set[Key] = set()
         """The hands of the frames that those events come from."""
         self._held, self._told = Held(), Held()
         self._closed = False
         self._failure: Exception | None = None
-        self._present: set[tuple[int, str]] = set()
-        self._lost_at: dict[tuple[int, str], float] = {}
+        self._losses = Losses()
         self._thread = threading.Thread(target=self._run, name="handcloud-send", daemon=True)
         self._thread.start()
 
@@ -104,9 +103,9 @@ class Stream(Writer):
                     self._changed.wait_for(lambda: self._newest or self._closed, STALL_SECONDS)
                     newest, self._newest, closed = self._newest, None, self._closed
                     events, self._unsent = self._unsent, []
-                    self._present, self._actors = self._present | self._actors, set()
+                    actors, self._actors = self._actors, set()
                 if last := newest or (last and replace(last, hands=())):
-                    self._send(last, events)
+                    self._send(last, events, actors)
                 if closed and not newest:
                     return
         except Exception as error:
@@ -114,20 +113,12 @@ class Stream(Writer):
         finally:
             self._sender.close()
 
-    def _send(self, update: Update, events: list[Event]) -> None:
+    def _send(self, update: Update, events: list[Event], actors: set[Key]) -> None:
         """What a stall has ended starts again with the next frame, if it is still under way."""
         self._held.follow(events)
         present = {hand.id for hand in update.hands}
         held = [start for start in self._held.starts.values() if start.hand in present]
-        lost, events = self._lost(update.hands), self._told.catch_up(events, held)
+        keys = ((hand.id, hand.side) for hand in update.hands)
+        lost = self._losses.update(time.monotonic(), keys, actors)
+        events = self._told.catch_up(events, held)
         self._sender.send(replace(update, lost=lost, events=events, held=held))
-
-    def _lost(self, hands: Sequence[Hand]) -> list[tuple[int, str]]:
-        now, present = time.monotonic(), {(hand.id, hand.side) for hand in hands}
-        self._lost_at = {
-            hand: moment
-            for hand, moment in (self._lost_at | dict.fromkeys(self._present, now)).items()
-            if hand not in present and now - moment < REPEAT_LOST_SECONDS
-        }
-        self._present = present
-        return sorted(self._lost_at)

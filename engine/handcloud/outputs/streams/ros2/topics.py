@@ -10,6 +10,7 @@ import orjson
 from handcloud.core.frame import Header
 from handcloud.interaction.held import Held
 from handcloud.model.skeleton import ANGLE_NAMES, SIDES
+from handcloud.outputs.streams.losses import Losses
 from handcloud.outputs.streams.osc_channels import Channels, Key
 from handcloud.outputs.streams.ros2 import cdr
 from handcloud.outputs.streams.ros2.figures import Markers, dotted_skeletons
@@ -19,7 +20,6 @@ from handcloud.outputs.streams.ros2.poses import (
     palm_covariance,
     world_link,
 )
-from handcloud.outputs.streams.stream import REPEAT_LOST_SECONDS
 from handcloud.sources.files.bag import STRING, TF_MESSAGE
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.result import Event, Result
@@ -51,8 +51,7 @@ class HandTopics:
         self._channels, self._markers = Channels(), Markers()
         self._used = set(SIDES)
         self._present: dict[Key, str] = {}
-        self._lost_at: dict[Key, float] = {}
-        self._held = Held()
+        self._losses, self._held = Losses(), Held()
 
     def usual(self) -> dict[str, str]:
         """The type of each topic that a left and a right hand need."""
@@ -63,7 +62,7 @@ class HandTopics:
     def messages(self, header: Header, result: Result) -> list[Message]:
         """Of the next frame, whose picture has that header."""
         before = self._present
-        self._follow(result)
+        gone = [number for number, _ in self._follow(result)]
         hands = {self._present[hand.id, hand.side]: hand for hand in result.hands}
         self._used |= hands.keys()
         placed = header
@@ -78,7 +77,6 @@ class HandTopics:
         for event in _announcements(result.events, before, self._present):
             text = orjson.dumps(event | {"stamp": stamp}, option=orjson.OPT_SERIALIZE_NUMPY)
             messages.append(self._message("events", partial(cdr.string, text)))
-        gone = [number for number, _ in self._lost_at]
         if hands or gone:
             markers = partial(self._markers.of, result.time, placed.frame_id, result.hands, gone)
             messages += [
@@ -89,17 +87,15 @@ class HandTopics:
             ]
         return messages
 
-    def _follow(self, result: Result) -> None:
+    def _follow(self, result: Result) -> list[Key]:
+        """Gives each hand its channel. Returns the hands that have just gone."""
         present = [(hand.id, hand.side) for hand in result.hands]
-        self._lost_at = {
-            key: time
-            for key, time in (self._lost_at | dict.fromkeys(self._present, result.time)).items()
-            if key not in present and abs(result.time - time) < REPEAT_LOST_SECONDS
-        }
+        lost = self._losses.update(result.time, present)
         self._held.follow(result.events)
         busy = {event.hand for event in (*self._held.starts.values(), *result.events)}
-        channels = self._channels.assign(present, self._lost_at, busy)
+        channels = self._channels.assign(present, lost, busy)
         self._present = {key: channels[key] for key in present}
+        return lost
 
     def _tf(self, header: Header, placed: Header, hands: dict[str, Hand]) -> bytes:
         links = [
