@@ -217,7 +217,11 @@ class Pipeline:
 
 
 @pytest.fixture
-def bus(monkeypatch):
+def bus(monkeypatch, tmp_path):
+    for port, vendor in (("usb1", "1d6b"), ("1-2", "2bc5")):
+        (tmp_path / port).mkdir()
+        (tmp_path / port / "idVendor").write_text(f"{vendor}\n")
+    monkeypatch.setattr(orbbec, "USB_DEVICES", tmp_path)
     devices = [Device("CP111"), Device("CP222"), Device("CP333", "Ethernet")]
     context = Context(devices)
     monkeypatch.setattr(orbbec, "_context", lambda: context)
@@ -254,6 +258,13 @@ def test_only_an_address_leads_to_the_network(bus):
     third_frame("orbbec:127.0.0.1")
     assert bus.context._connected == ("127.0.0.1", 8090)
     assert orbbec.Orbbec.find() == ["CP111", "CP222"]
+
+
+def test_listing_starts_the_sdk_only_for_a_device_of_orbbecs(bus, monkeypatch):
+    assert orbbec.Orbbec.find() == ["CP111", "CP222"]
+    (orbbec.USB_DEVICES / "1-2/idVendor").write_text("8086\n")
+    monkeypatch.setattr(orbbec, "_context", pytest.fail)
+    assert orbbec.Orbbec.find() == []
 
 
 @pytest.mark.parametrize("millimetres", [1, 0.2, 0.05])

@@ -8,6 +8,7 @@ from pathlib import Path
 from handcloud.errors import CameraError, MissingSdkError
 from handcloud.sources.cameras import oak, oak_sdk, orbbec
 
+orbbec._may_be_plugged_in = lambda: True  # or its SDK would not be started
 with suppress(CameraError):  # without a USB bus, depthai cannot list
     try:
         {"oak": oak.Oak, "orbbec": orbbec.Orbbec}[sys.argv[1]].find()

@@ -1,6 +1,7 @@
 """Orbbec Gemini, Femto and Astra cameras, through pyorbbecsdk2."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
@@ -30,6 +31,8 @@ from handcloud.sources.live import POLL_SECONDS, Device
 INSTALL = "pip install --no-deps pyorbbecsdk2"
 """Only its examples need what it lists, which would replace numpy, av and OpenCV."""
 NETWORK_PORT = 8090
+USB_VENDOR = "2bc5"
+USB_DEVICES = Path("/sys/bus/usb/devices")
 DEPTH_FORMATS = ("Y16", "Z16", "Y14", "Y12", "Y11", "RLE", "RVL")
 """Best first. They name what the cable carries, which the SDK unpacks to 16 bits."""
 COLOR_FORMATS = {"RGB": "rgb8", "BGR": "bgr8", "YUYV": "yuyv", "UYVY": "uyvy", "MJPG": "jpeg"}
@@ -62,6 +65,17 @@ def _context() -> Any:
 
 def _faults(doing: str) -> AbstractContextManager[None]:
     return reworded(CameraError, doing, _sdk().OBError, RuntimeError)
+
+
+def _may_be_plugged_in() -> bool:
+    """Only Linux tells without the SDK."""
+    if sys.platform != "linux":
+        return True
+    for vendor in USB_DEVICES.glob("*/idVendor"):
+        with suppress(OSError):  # it has just been unplugged
+            if vendor.read_text("ascii").strip() == USB_VENDOR:
+                return True
+    return False
 
 
 def _usb_serials(devices: Any) -> list[str]:
@@ -104,8 +118,9 @@ class Orbbec(Device):
 
     @staticmethod
     def find() -> list[str]:
+        """A context binds UDP ports whatever its settings, so none is made without need."""
         with _faults("cannot list Orbbec cameras"):
-            return _usb_serials(_context().query_devices())
+            return _usb_serials(_context().query_devices()) if _may_be_plugged_in() else []
 
     def __init__(
         self,
