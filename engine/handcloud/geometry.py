@@ -1,7 +1,6 @@
 """Small rotations and frames. A frame's columns are its axes."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,30 +30,38 @@ def turned(frame: np.ndarray, *steps: tuple[int, float]) -> np.ndarray:
 
 def unit(vector: np.ndarray) -> np.ndarray:
     """A (3,) vector scaled to length 1."""
-    return np.array(_unit(vector.tolist()))
+    return vector / (math.hypot(*vector.tolist()) + 1e-12)
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The cross product of two (3,) vectors, many times faster than `np.cross`."""
-    return np.array(_cross(a.tolist(), b.tolist()))
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array((ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
 
 
 def frame_along(axis: int, direction: np.ndarray, next_hint: np.ndarray) -> np.ndarray:
     """The (3, 3) frame with `axis` along `direction` and its next axis nearest `next_hint`."""
-    along, (x, y, z) = _unit(direction.tolist()), next_hint.tolist()
-    last = _unit(_cross(along, (x + 1e-9, y + 2e-9, z + 3e-9)))
-    axes = along, _cross(last, along), last
-    return np.array(list(zip(axes[-axis], axes[1 - axis], axes[2 - axis], strict=True)))
+    frame = np.empty((3, 3))
+    frame[:, axis], frame[:, (axis + 1) % 3] = direction, next_hint
+    square_up(frame, axis)
+    return frame
 
 
-def _unit(vector: Sequence[float]) -> Sequence[float]:
-    (x, y, z), length = vector, math.hypot(*vector) + 1e-12
-    return x / length, y / length, z / length
-
-
-def _cross(a: Sequence[float], b: Sequence[float]) -> Sequence[float]:
-    (ax, ay, az), (bx, by, bz) = a, b
-    return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+@kernel
+def square_up(frame: np.ndarray, axis: int) -> None:
+    """Makes a (3, 3) frame a rotation in place, from its `axis` and a hint of the next one."""
+    for row in range(3):
+        frame[row, (axis + 1) % 3] += 1e-9 * (row + 1)  # or a hint along the axis gives none
+    for step in range(3):  # the axis, the one before it, and then the hinted one
+        column, squares = (axis + 3 - step) % 3, 0.0
+        a, b = (column + 1) % 3, (column + 2) % 3
+        for row in range(3):
+            if step:
+                i, j = (row + 1) % 3, (row + 2) % 3
+                frame[row, column] = frame[i, a] * frame[j, b] - frame[j, a] * frame[i, b]
+            squares += frame[row, column] * frame[row, column]
+        for row in range(3):
+            frame[row, column] /= math.sqrt(squares) + 1e-12
 
 
 def transform(points: np.ndarray, matrix: np.ndarray, shift: np.ndarray) -> np.ndarray:

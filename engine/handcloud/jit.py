@@ -58,7 +58,8 @@ class _FirstRunNotice(event.Listener):
 
     def on_start(self, event: Any) -> None:
         compiled = event.data["dispatcher"]
-        if not self._told and compiled.py_func.__module__.startswith(self._SLOW):
+        module = compiled.py_func.__module__
+        if not self._told and module.startswith(self._SLOW) and ".derived." not in module:
             self._told = True
             outlook = "only the first run waits" if compiled.stats.cache_path else _NOT_KEPT
             print(f"handcloud: compiling for this computer; {outlook}", file=sys.stderr)

@@ -28,23 +28,6 @@ def bone_rotations(pose: HandPose, shape: HandShape, side: str) -> np.ndarray:
 
 
 @kernel
-def square_up(frame: np.ndarray, axis: int) -> None:
-    """Makes a (3, 3) frame a rotation in place, from its `axis` and a hint of the next one."""
-    for row in range(3):
-        frame[row, (axis + 1) % 3] += 1e-9 * (row + 1)  # or a hint along the axis gives none
-    for step in range(3):  # the axis, the one before it, and then the hinted one
-        column, squares = (axis + 3 - step) % 3, 0.0
-        a, b = (column + 1) % 3, (column + 2) % 3
-        for row in range(3):
-            if step:
-                i, j = (row + 1) % 3, (row + 2) % 3
-                frame[row, column] = frame[i, a] * frame[j, b] - frame[j, a] * frame[i, b]
-            squares += frame[row, column] * frame[row, column]
-        for row in range(3):
-            frame[row, column] /= math.sqrt(squares) + 1e-12
-
-
-@kernel
 def as_xyzw(rotations: np.ndarray) -> np.ndarray:
     """(n, 4) unit quaternions with w >= 0, from (n, 3, 3) rotations."""
     xyzw = np.empty((len(rotations), 4))

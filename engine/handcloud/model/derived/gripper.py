@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.geometry import Y, Z
-from handcloud.model.derived.bones import as_xyzw, square_up
+from handcloud.geometry import Y, Z, square_up
+from handcloud.model.derived.bones import as_xyzw
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import JOINT_NAMES
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from handcloud.geometry import X, Z, cross
-from handcloud.model.derived.bones import square_up
+from handcloud.geometry import X, Z, cross, square_up
 
 
 def retargeting_points(joints: np.ndarray, side: str) -> np.ndarray:
