@@ -100,3 +100,11 @@ def test_a_sample_takes_a_finger_to_skin_that_may_be_the_hands(search, mask, men
     errors = np.linalg.norm(joints - truth, axis=1)
     assert errors[8] < 0.015 if mended else errors[8] > FINGER_LENGTH
     assert np.delete(errors, [6, 7, 8]).max() < 0.015
+
+
+def test_skin_is_shown_where_the_depth_has_it_and_not_behind_a_card():
+    tip = ARM.joints[8]
+    card = Solid(BOX, tip - 0.08 * ARM.back, np.eye(3), np.full(3, 0.018))
+    free, covered = (fit([observed(each)[0]], REFERENCE_SHAPE).shown for each in ([], [card]))
+    assert free[[4, 8, 12, 16, 20]].min() > 0.5
+    assert covered[8] == 0 and covered[20] == pytest.approx(free[20], abs=0.3)

@@ -34,7 +34,9 @@ def test_a_wrong_side_that_was_never_clear_is_mended_under_the_same_id():
 def test_a_rival_mends_a_size_that_had_settled_too_small():
     def too_small(each):
         sizes = each.sizes.assuming(0.62, Settings())
-        return each.but(sizes=sizes._replace(age=5.0, weighted_sum=6200.0, weight=10000.0))
+        for _ in range(5000):
+            sizes = sizes.after(1.1).with_frame(0.62, 0.006, Settings())
+        return each.but(sizes=sizes)
 
     hand, truth = spoiled(too_small)
     assert hand.shape.size == pytest.approx(truth.size, abs=0.07)
@@ -68,3 +70,15 @@ def test_hands_that_are_packed_close_are_all_found():
     tile = (seen.frame.depth * (seen.instances > 0))[row - 30 : row + 30, column - 30 : column + 30]
     frame = Frame(np.tile(tile, (3, 4)), Camera(240, 180, 285, 285, 119.5, 89.5))
     assert len(Tracker().update(frame)) == 12
+
+
+def test_tips_beyond_the_border_are_counted():
+    (seen,) = film([arm_pose()])
+    knuckles = SMALL.project(seen.hands[0].joints)[[6, 10, 14], 1].min().astype(int)
+    lower = replace(SMALL, height=SMALL.height - knuckles, cy=SMALL.cy - knuckles)
+    counts = []
+    for frame in seen.frame, Frame(seen.frame.depth[knuckles:], lower):
+        tracker = Tracker()
+        tracker.update(frame)
+        counts.append(tracker._tracks[0].observation.tips_outside)
+    assert counts[0] == 0 and counts[1] >= 3

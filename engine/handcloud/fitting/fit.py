@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from handcloud.fitting.energy import Weights
 from handcloud.fitting.finger_search import Search, searched
 from handcloud.fitting.solver import Pose, Problem, minimise
 from handcloud.fitting.verification import Verdict, verdict_on
-from handcloud.fitting.views import placement_of, views_of
+from handcloud.fitting.views import View, placement_of, views_of
+from handcloud.fitting.visibility import shown_shares
+from handcloud.geometry import transform_points
 from handcloud.jit import kernel
 from handcloud.model.hand_pose import HandPose, angles_near, palm_near
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLES
+from handcloud.perception.crop import CROP_SIZE
 from handcloud.perception.observation import Observation
 
 NO_JOINTS = np.empty((0, 3))
@@ -32,6 +36,8 @@ class Fit:
     """Of the first view."""
     verdict_on_guess: Verdict | None = None
     """The same before any finger left the network's guess: how good that reading was."""
+    shown: np.ndarray | None = None
+    """(21,) each joint's `shown_shares`, in the view that shows most of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +84,14 @@ def fit(
         pose, verdict = searched(pose, verdict, problem, shape, others, search)
     rotation, wrist, angles = pose
     placed = HandPose(axes.dot(rotation), axes.dot(wrist) + origin, angles)
-    return Fit(placed, shape.size * math.exp(size_step), verdict, on_guess)
+    shown = reduce(np.maximum, [_shown(view, verdict.joints, shape.size) for view in views])
+    return Fit(placed, shape.size * math.exp(size_step), verdict, on_guess, shown)
+
+
+def _shown(view: View, joints: np.ndarray, size: float) -> np.ndarray:
+    """For (21, 3) joints in the first view."""
+    middle, seen = (CROP_SIZE - 1) / 2, transform_points(joints, view.rotation, view.shift)
+    return shown_shares(view.surface, (view.focal, view.focal, middle, middle), seen, size)
 
 
 @kernel

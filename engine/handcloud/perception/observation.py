@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcloud.core.world import WorldFrame
-from handcloud.perception.crop import HALF_CUBE, MASK_SIZE, Cube
+from handcloud.model.skeleton import TIPS
+from handcloud.perception.crop import CROP_SIZE, HALF_CUBE, MASK_SIZE, Cube
 from handcloud.perception.mixture import Mixture
 
 
@@ -43,6 +44,13 @@ class Observation:
     def relative_sigma(self) -> float:
         """Metres: `mean_sigma`, scaled to a hand of size 1."""
         return self.mean_sigma * HALF_CUBE / self.cube.half
+
+    @property
+    def tips_outside(self) -> int:
+        """How many fingertips lie beyond the border of the camera's picture."""
+        cells = (self.cube.to_crop(self.joints[TIPS])[:, :2] + 1) * CROP_SIZE / 2
+        columns, rows = cells.astype(int).clip(0, CROP_SIZE - 1).T
+        return int(self.crop[3, rows, columns].sum())
 
     def share_claimed_by(self, other: "Observation") -> float:
         """The share of this hand's pixels that another in the same picture takes for its own."""

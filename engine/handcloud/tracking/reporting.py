@@ -27,6 +27,9 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     joints = pose.joints(track.shape)
     narrowing = track.memory.narrowing(observation.sigma, settings)
     visibility = observation.mixture.visibility.copy()
+    if track.fit.shown is not None:
+        gains = settings.visibility_gain, settings.shown_gain
+        _weigh_by_depth(visibility, track.fit.shown, gains, settings.shown_shares)
     sigma = _sigma(
         observation.mixture.sigma_around(joints),
         visibility,
@@ -54,6 +57,21 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
         outlined=track.outlined,
         wrist_bend=track.wrist_bend,
     )
+
+
+@kernel
+def _weigh_by_depth(
+    visibility: np.ndarray,
+    shown: np.ndarray,
+    gains: tuple[float, float],
+    shares: tuple[float, float],
+) -> None:
+    """Corrects the network's (21,) `visibility` in place, by a fit's (21,) `shown`."""
+    (network_gain, shown_gain), (neutral, most) = gains, shares
+    for joint in range(JOINTS):
+        odds = ((visibility[joint] + 1e-4) / (1 - visibility[joint] + 1e-4)) ** network_gain
+        odds *= math.exp(shown_gain * (min(shown[joint], most) - neutral))
+        visibility[joint] = odds / (1 + odds)
 
 
 @kernel

@@ -72,6 +72,11 @@ class Settings:
     """For a tentative track to get an ID. More gives fewer phantoms, and misses more hands."""
     sideless_log_odds: float = 1.2
     """That it needs besides if it shows no side at all, as lumps do; none if its side is sure."""
+    usual_tips_outside: int = 3
+    """Fingertips beyond the picture's border, of a hand that comes in sideways."""
+    tip_outside_log_odds: float = 2.0
+    """That a new hand loses for each further one. More takes fewer arms for hands, and finds a
+    hand later whose wrist comes in first."""
     keep_log_odds: float = -1.5
     """Below it a track is lost. More ends phantoms sooner, and breaks up hard tracks."""
     return_log_odds: float = 0.0
@@ -176,9 +181,18 @@ class Settings:
     # Size: multiples of the reference hand
     sizes: tuple[float, float] = (0.55, 1.45)
     """The least and greatest: a small child's, and a large adult's as a sensor swells it."""
-    size_trust: float = 0.7
-    """The share of the logarithm of a fit's size that a new hand's next cube takes. More finds a
-    child's size sooner, and lets a blurred hand shrink."""
+    people: tuple[tuple[float, float], ...] = ((0.9, 0.065), (0.1, 0.25))
+    """Shares of adults and of all others, with the spread of the logarithm of their hands' sizes.
+    A wider one follows the readings further, with their bias."""
+    size_hint_sigma: float = 0.0075
+    """Metres of mean sigma at which a reading lies halfway to its cube's size, in simulation. More
+    moves a wrong size more slowly."""
+    size_error: float = 0.011
+    """Of the logarithm of a sharp reading, in simulation. More keeps nearer the usual size."""
+    size_error_power: float = 2.5
+    """Of the hint's gain, by which a vague reading errs more. More heeds only the sharpest."""
+    shared_size_error: float = 0.6
+    """The share of that error's variance that all frames of one sensor have in common."""
     size_settles_seconds: float = 1.0
     """After which the bones hold. More gives a truer size, and bones that change for longer."""
     early_size_memory: float = 0.85
@@ -216,13 +230,19 @@ class Settings:
     correlation_seconds: float = 0.4
     """Over which it is averaged. More is steadier, and finds a tremor later."""
 
+    # The reported visibility: log-odds that a joint is seen, from a logistic regression likewise
+    visibility_gain: float = 0.85
+    """For each unit of the network's logit."""
+    shown_gain: float = 3.6
+    """For each unit of the share of the fitted joint's outline that its skin fills in the depth."""
+    shown_shares: tuple[float, float] = (0.33, 0.7)
+    """The share that neither gains nor loses, and that beyond which it tells nothing more."""
+
     # The reported sigma
     model_sigma: float = 0.0045
     """Metres by which real hands differ from simulated ones, which the network cannot know."""
     hidden_sigma: float = 0.003
     """Metres more for a hidden joint, as people need not keep the simulator's habits."""
-    size_error: float = 0.15
-    """Of the logarithm of the size, before any evidence."""
     misplaced_sigma: float = 0.015
     """Metres added for a joint whose flesh lies wholly in empty space."""
     seen_sigma: float = 0.008

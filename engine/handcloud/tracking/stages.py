@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from handcloud.tracking.forearm import wrist_bend
 from handcloud.tracking.method import Method
 from handcloud.tracking.settings import Settings
 from handcloud.tracking.side import SideEvidence, right_log_odds
+from handcloud.tracking.size import without_hint
 from handcloud.tracking.track import Motion, State, Track
 
 
@@ -57,10 +58,7 @@ class Stages:
 
     def restarted(self, track: Track) -> Track:
         """Placed and sized by its last fit, and otherwise forgetful."""
-        size = track.shape.size
-        if track.fit and track.fit.size:
-            size = track.fit.size**self.settings.size_trust
-        sizes = track.sizes.assuming(size, self.settings)
+        sizes = track.sizes.assuming(track.sizes.settled(self.settings).shape.size, self.settings)
         return track.but(sides=SideEvidence(track.side), sizes=sizes, fit=None)
 
     def recentred(self, tracks: Sequence[Track]) -> list[Track]:
@@ -80,6 +78,7 @@ class Stages:
         context = self._context(track, neighbours)
         result = fit(self.to_fit(track), track.shape, context, settings.weights, search)
         assert result.size is not None
+        result = replace(result, size=without_hint(result.size, observation, settings))
         sizes = track.sizes.with_frame(result.size, track.sigma, settings)
         if not method.feedback:
             return track.but(fit=result, sizes=sizes)

@@ -97,9 +97,8 @@ def started(
         known, rounds = [*confirmed(tracks), *accepted], 0
         for least in settings.start_log_odds:
             same = [each for each in known if same_hand(track, each, settings)]
-            if track.log_odds(settings) < least or any(
-                _is_certain(each, settings) for each in same
-            ):
+            taken = any(_is_certain(each, settings) for each in same)
+            if taken or _log_odds(track, settings) < least:
                 break
             rounds += 1
             if rounds < len(settings.start_log_odds):
@@ -108,13 +107,19 @@ def started(
                 track = _best_of_rivals(track, tracks, stages)
         sideless = max(1 - track.sides.log_odds / settings.sure_side_log_odds, 0)
         shortfall = settings.confirm_log_odds + settings.sideless_log_odds * sideless
-        shortfall -= track.log_odds(settings)
+        shortfall -= _log_odds(track, settings)
         if rounds == len(settings.start_log_odds) and shortfall < 0:
             accepted.append(track)
         if same or shortfall > 0:
             share = 1 if same else min(shortfall / settings.hopeless_log_odds, 1)
             refusals.append(Refusal(proposal, share * settings.refusal_seconds))
     return accepted, refusals
+
+
+def _log_odds(track: Track, settings: Settings) -> float:
+    """Of a new hand. A limb that leaves the picture looks like a palm with its fingers outside."""
+    beyond = max(track.observation.tips_outside - settings.usual_tips_outside, 0)
+    return track.log_odds(settings) - beyond * settings.tip_outside_log_odds
 
 
 def _is_certain(track: Track, settings: Settings) -> bool:
