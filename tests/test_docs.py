@@ -112,6 +112,13 @@ def test_what_the_public_functions_open_has_docstrings(returned):
     assert returned.__doc__ and not list(undocumented(returned))
 
 
+def test_the_reference_has_inherited_methods_and_short_signatures(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/reference.py", tmp_path], check=True)
+    page = (tmp_path / "handcloud.html").read_text("utf-8")
+    assert "recording.html#FileRecorder" in page and "_SupportsArray" not in page
+    assert page.index('id="Tracker"') < page.index('id="Camera"') < page.index('id="BONES"')
+
+
 def test_the_reference_is_written_but_not_from_a_broken_annotation(tmp_path):
     (tmp_path / "sound.py").write_text('def grasp() -> "int":\n    """Closes the jaws."""')
     (tmp_path / "broken.py").write_text('def grasp() -> "Jaws":\n    """Closes the jaws."""')
