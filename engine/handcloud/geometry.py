@@ -64,6 +64,16 @@ def square_up(frame: np.ndarray, axis: int) -> None:
             frame[row, column] /= math.sqrt(squares) + 1e-12
 
 
+@kernel
+def is_reflection(frame: np.ndarray) -> bool:
+    """Whether a (3, 3) frame is left-handed."""
+    volume = 0.0
+    for k in range(3):
+        i, j = (k + 1) % 3, (k + 2) % 3
+        volume += frame[k, X] * (frame[i, Y] * frame[j, Z] - frame[j, Y] * frame[i, Z])
+    return volume < 0
+
+
 def transform(points: np.ndarray, matrix: np.ndarray, shift: np.ndarray) -> np.ndarray:
     """(..., 3) points times a (3, 3) matrix from the left, plus a (3,) shift."""
     flat = np.ascontiguousarray(points, dtype=float).reshape(-1, 3)

@@ -21,7 +21,7 @@ from handcloud.model.skeleton import (
     THUMB_TWIST_SLOPES,
     usual_thumb_twist,
 )
-from handcloud.model.spheres import COLLIDING_PAIRS, SPHERES, overlap
+from handcloud.model.spheres import COLLIDING_PAIRS, SPHERES, nearest_sphere, overlap, sphere_table
 
 FIRST_ANGLE = 6
 """The parameters are a turn, a shift, the angles and the logarithm of the size."""
@@ -88,20 +88,13 @@ def points_term(
 
     E = weight · Σ log(1 + d² / σ²) / 2, d = min over spheres ‖p − c‖ − r + max(p_z − c_z, 0)
     """
-    energy = 0.0
-    xs, ys, zs = spheres[:, 0].copy(), spheres[:, 1].copy(), spheres[:, 2].copy()
-    gaps = np.empty(SPHERES)
+    energy, table = 0.0, sphere_table(spheres, radii)
     for point in range(len(points)):
         px, py, pz = points[point, 0], points[point, 1], points[point, 2]
-        for s in range(SPHERES):
-            gaps[s] = math.sqrt((px - xs[s]) ** 2 + (py - ys[s]) ** 2 + (pz - zs[s]) ** 2)
-            gaps[s] += max(pz - zs[s], 0.0) - radii[s]
-        s, least = 0, gaps[0]
-        for other in range(1, SPHERES):
-            if gaps[other] < least:
-                s, least = other, gaps[other]
-        x, y, z = px - xs[s], py - ys[s], pz - zs[s]
+        s = nearest_sphere(table, px, py, pz, 1.0)
+        x, y, z = px - spheres[s, 0], py - spheres[s, 1], pz - spheres[s, 2]
         length = math.sqrt(x * x + y * y + z * z) + 1e-9
+        least = length - radii[s] + max(z, 0.0)
         squared = (least / SURFACE_SIGMA) ** 2
         energy += weight * math.log1p(squared) / 2
         robust = weight / (1 + squared) / SURFACE_SIGMA**2

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.fitting.solver import Pose, Problem, minimise
+from handcloud.fitting.solver import Problem, minimise
 from handcloud.fitting.verification import Verdict, verdict_on
 from handcloud.fitting.views import View
+from handcloud.model.hand_pose import Pose
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import BASES, TIPS
 from handcloud.perception.crop import CROP_SIZE, MASK_SIZE

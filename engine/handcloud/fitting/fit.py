@@ -9,13 +9,13 @@ import numpy as np
 
 from handcloud.fitting.energy import Weights
 from handcloud.fitting.finger_search import Search, searched
-from handcloud.fitting.solver import Pose, Problem, minimise
+from handcloud.fitting.solver import Problem, minimise
 from handcloud.fitting.verification import Verdict, verdict_on
 from handcloud.fitting.views import View, placement_of, views_of
 from handcloud.fitting.visibility import shown_shares
 from handcloud.geometry import transform_points
 from handcloud.jit import kernel
-from handcloud.model.hand_pose import HandPose, angles_near, palm_near
+from handcloud.model.hand_pose import HandPose, Pose, angles_near, palm_near
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLES
 from handcloud.perception.crop import CROP_SIZE
@@ -24,6 +24,8 @@ from handcloud.perception.observation import Observation
 NO_JOINTS = np.empty((0, 3))
 _TRIAL_STEPS = 2
 _FINAL_STEPS = 2
+_SAME_ANGLE = 0.3
+"""Radians within which two starts end in one minimum."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +104,11 @@ def _best_fit(problem: Problem, has_previous: bool) -> tuple[Pose, float]:
     best = palm.copy(), place.copy(), angles_near(guess, palm)
     energy = minimise(best, problem, _TRIAL_STEPS)[0]
     if has_previous:
+        apart = 0.0
+        for angle in range(ANGLES):
+            apart = max(apart, abs(best[2][angle] - problem.previous[angle]))
+        if apart < _SAME_ANGLE:
+            return best, minimise(best, problem, _FINAL_STEPS - 1)[1]
         trial = palm, place, problem.previous.copy()
         if minimise(trial, problem, _TRIAL_STEPS)[0] < energy:
             best = trial

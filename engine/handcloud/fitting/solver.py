@@ -23,6 +23,7 @@ from handcloud.fitting.gauss_newton import hold_at_limits, newton_step
 from handcloud.fitting.views import View
 from handcloud.geometry import transform_points, turn
 from handcloud.jit import kernel
+from handcloud.model.hand_pose import Pose
 from handcloud.model.skeleton import (
     ANGLE_LIMITS,
     ANGLE_PIVOTS,
@@ -40,10 +41,6 @@ _LARGEST_TURN = 0.6
 """Radians a step; beyond that the linear model fails."""
 _LARGEST_GROWTH = 0.3
 """Of the logarithm of the size, for the same reason."""
-
-
-Pose = tuple[np.ndarray, np.ndarray, np.ndarray]
-"""A rotation, wrist and angles in the first view, as kernels take a `HandPose`."""
 
 
 class Problem(NamedTuple):

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.fitting.solver import Pose
 from handcloud.fitting.views import View
 from handcloud.jit import kernel
-from handcloud.model.hand_pose import HandPose
+from handcloud.model.hand_pose import Pose, joints_of
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import placement
 from handcloud.model.spheres import PALM_SPHERES, sphere_centres
@@ -60,7 +59,7 @@ class Verdict(NamedTuple):
 
 def verdict_on(pose: Pose, shape: HandShape, view: View, others: np.ndarray) -> Verdict:
     """`others` are (n, 3) joints of hands nearby, whose skin is not this one's to explain."""
-    joints = HandPose(*pose).joints(shape)
+    joints = joints_of(pose, shape.offsets)
     seen = view.surface, view.outside, view.focal
     return _verdict(joints, shape.sphere_radii, shape.size, *seen, others)
 

@@ -6,7 +6,14 @@ import numpy as np
 
 from handcloud.jit import kernel
 from handcloud.model.skeleton import JOINTS
-from handcloud.model.spheres import JOINT_RADII, SPHERE_JOINTS, sphere_centres, sphere_radii
+from handcloud.model.spheres import (
+    JOINT_RADII,
+    SPHERE_JOINTS,
+    nearest_sphere,
+    sphere_centres,
+    sphere_radii,
+    sphere_table,
+)
 
 AROUND_JOINT = 0.014
 """Metres beyond a joint's flesh within which skin is its own, for a hand of size 1. It was chosen
@@ -25,46 +32,36 @@ def shown_shares(
     radius, and on to the nearer of that sphere's two joints.
     """
     fx, fy, cx, cy = lens
-    owners, shares = _nearest_spheres(depth, lens, sphere_centres(joints), size), np.zeros(JOINTS)
+    spheres, radii, shares = sphere_centres(joints), size * _SPHERE_RADII, np.zeros(JOINTS)
+    table, reaches = sphere_table(spheres, radii), size * (JOINT_RADII + AROUND_JOINT)
+    (left, right), (top, bottom), (near, far) = [_extent(joints, reaches, k) for k in range(3)]
     for row in range(depth.shape[0]):
         for column in range(depth.shape[1]):
-            if owners[row, column] < 0:
-                continue
             z = depth[row, column]
-            point = (column - cx) * z / fx, (row - cy) * z / fy, z
-            first, second = SPHERE_JOINTS[owners[row, column]]
-            to_first, to_second = _distance(point, joints, first), _distance(point, joints, second)
-            joint = first if to_first <= to_second else second
-            if min(to_first, to_second) < size * (JOINT_RADII[joint] + AROUND_JOINT):
-                shares[joint] += z * z / (fx * fy * math.pi * (size * JOINT_RADII[joint]) ** 2)
+            x, y = (column - cx) * z / fx, (row - cy) * z / fy
+            if not (max(near, 0) < z < far and left < x < right and top < y < bottom):
+                continue
+            s = nearest_sphere(table, x, y, z, 0.0)
+            if _squared_gap(x, y, z, spheres, s) < (2 * radii[s]) ** 2:
+                first, second = SPHERE_JOINTS[s, 0], SPHERE_JOINTS[s, 1]
+                gaps = _squared_gap(x, y, z, joints, first), _squared_gap(x, y, z, joints, second)
+                joint = first if gaps[0] <= gaps[1] else second
+                if min(gaps) < reaches[joint] ** 2:
+                    shares[joint] += z * z
+    for joint in range(JOINTS):
+        shares[joint] /= fx * fy * math.pi * (size * JOINT_RADII[joint]) ** 2
     return shares
 
 
 @kernel
-def _nearest_spheres(
-    depth: np.ndarray, lens: tuple[float, float, float, float], spheres: np.ndarray, size: float
-) -> np.ndarray:
-    """(rows, columns) the sphere whose surface is nearest, of those within a radius; else -1."""
-    fx, fy, cx, cy = lens
-    owners, gaps = np.full(depth.shape, -1, np.int8), np.full(depth.shape, np.inf, np.float32)
-    for s in range(len(spheres)):
-        radius, (x, y, z) = size * _SPHERE_RADII[s], (spheres[s, 0], spheres[s, 1], spheres[s, 2])
-        if z < 3 * radius:
-            continue
-        # Away from the axis, a sphere's picture is stretched.
-        reach = 2 * radius * math.sqrt(x * x + y * y + z * z) / z
-        u, v, du, dv = x / z * fx + cx, y / z * fy + cy, reach / z * fx, reach / z * fy
-        for row in range(max(math.ceil(v - dv), 0), min(int(v + dv) + 1, depth.shape[0])):
-            for column in range(max(math.ceil(u - du), 0), min(int(u + du) + 1, depth.shape[1])):
-                seen = depth[row, column]
-                point = (column - cx) * seen / fx, (row - cy) * seen / fy, seen
-                gap = _distance(point, spheres, s) - radius
-                if gap < min(radius, gaps[row, column]):
-                    owners[row, column], gaps[row, column] = s, gap
-    return owners
+def _extent(joints: np.ndarray, reaches: np.ndarray, axis: int) -> tuple[float, float]:
+    least, most = np.inf, -np.inf
+    for joint in range(JOINTS):
+        least = min(least, joints[joint, axis] - reaches[joint])
+        most = max(most, joints[joint, axis] + reaches[joint])
+    return least, most
 
 
 @kernel
-def _distance(point: tuple[float, float, float], others: np.ndarray, index: int) -> float:
-    x, y, z = point[0] - others[index, 0], point[1] - others[index, 1], point[2] - others[index, 2]
-    return math.sqrt(x * x + y * y + z * z)
+def _squared_gap(x: float, y: float, z: float, others: np.ndarray, index: int) -> float:
+    return (x - others[index, 0]) ** 2 + (y - others[index, 1]) ** 2 + (z - others[index, 2]) ** 2

@@ -18,6 +18,9 @@ from handcloud.model.skeleton import (
     usual_thumb_twist,
 )
 
+Pose = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""A rotation, wrist and angles, as kernels take a `HandPose`."""
+
 
 @dataclass(frozen=True)
 class HandPose:
@@ -28,10 +31,19 @@ class HandPose:
     angles: np.ndarray
     """(21,) radians, as in `skeleton.ANGLE_NAMES`."""
 
+    @property
+    def arrays(self) -> Pose:
+        return np.ascontiguousarray(self.rotation), self.wrist, self.angles
+
     def joints(self, shape: HandShape) -> np.ndarray:
         """(21, 3) metres, optical frame."""
-        local = pose_skeleton(shape.offsets, self.angles)[0]
-        return transform_points(local, np.ascontiguousarray(self.rotation), self.wrist)
+        return joints_of(self.arrays, shape.offsets)
+
+
+@kernel
+def joints_of(pose: Pose, offsets: np.ndarray) -> np.ndarray:
+    """`HandPose.joints` for a shape's (21, 3) offsets, in kernels."""
+    return transform_points(pose_skeleton(offsets, pose[2])[0], pose[0], pose[1])
 
 
 @kernel

@@ -70,6 +70,30 @@ def sphere_centres(joints: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def sphere_table(centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """(4, 48) float32 x, y, z and radius, for `nearest_sphere`."""
+    table = np.empty((4, SPHERES), np.float32)
+    for s in range(SPHERES):
+        table[0, s], table[1, s], table[2, s] = centres[s, 0], centres[s, 1], centres[s, 2]
+        table[3, s] = radii[s]
+    return table
+
+
+@kernel
+def nearest_sphere(table: np.ndarray, x: float, y: float, z: float, behind: float) -> int:
+    """That whose surface is nearest a point. Lying behind its centre adds `behind` times that."""
+    least = np.int32(2**31 - 1)
+    for s in range(SPHERES):
+        dx, dy = np.float32(x) - table[0, s], np.float32(y) - table[1, s]
+        dz = np.float32(z) - table[2, s]
+        gap = np.sqrt(dx * dx + dy * dy + dz * dz) - table[3, s]
+        gap += np.float32(behind / 2) * (dz + abs(dz))
+        # The least of whole numbers is vectorised, so each holds a gap in microns and its sphere.
+        least = min(least, np.int32(np.int32(gap * np.float32(1e6)) * 64 + s))
+    return int(least) % 64
+
+
+@kernel
 def overlap(centres: np.ndarray, radii: np.ndarray, first: int, second: int) -> float:
     """Metres by which two of a hand's spheres pass through each other, or 0."""
     reach = SQUEEZE * (radii[first] + radii[second])

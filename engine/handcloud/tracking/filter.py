@@ -9,12 +9,12 @@ of −0.5, while steps of motion go on as they began.
 import math
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from handcloud.core.clock import DEFAULT_FPS
+from handcloud.geometry import X, Y, is_reflection, square_up
 from handcloud.jit import kernel
-from handcloud.model.hand_pose import HandPose
+from handcloud.model.hand_pose import HandPose, Pose
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLE_PIVOTS, BASES, JOINTS, PARENTS, pose_skeleton
 from handcloud.tracking.settings import Settings
@@ -57,11 +57,12 @@ class Filtered(NamedTuple):
         settings: Settings,
     ) -> "Filtered":
         """The state `seconds` later, for a measured `pose` with (21,) `sigma` in metres."""
-        old, measured, frames = self.pose, _points(pose, shape), seconds * DEFAULT_FPS
-        step, behind = measured - self.measured, measured - _points(old, shape)
-        lag = behind + 0.5**frames * (self.lag - behind)
+        frames, measured = seconds * DEFAULT_FPS, _points(pose, shape)
+        step, lag, means = _compared(
+            measured, _points(self.pose, shape), self.measured, self.step, self.lag, sigma, frames
+        )
         correlation, jitter, gains = _gains(
-            _by_part(step, self.step, lag, sigma),
+            means,
             self.correlation,
             self.jitter,
             math.exp(-seconds / settings.correlation_seconds),
@@ -71,17 +72,30 @@ class Filtered(NamedTuple):
             settings.slowest_gain,
             (settings.noise_correlation, settings.motion_correlation),
         )
-        turn = cv2.Rodrigues(pose.rotation @ old.rotation.T)[0]
-        moved = HandPose(
-            cv2.Rodrigues(gains[_PALM] * turn)[0] @ old.rotation,
-            old.wrist + gains[_PALM] * (pose.wrist - old.wrist),
-            old.angles + gains[_FINGER_OF_ANGLE] * (pose.angles - old.angles),
-        )
+        moved = HandPose(*_between(self.pose.arrays, pose.arrays, gains))
         return Filtered(moved, measured, step, lag, correlation, jitter)
 
 
 def _points(pose: HandPose, shape: HandShape) -> np.ndarray:
-    return _mixed_points(pose.rotation, pose.wrist, pose.angles, shape.offsets)
+    return _mixed_points(*pose.arrays, shape.offsets)
+
+
+@kernel
+def _between(old: Pose, new: Pose, gains: np.ndarray) -> Pose:
+    """Each finger and the palm, by its share in the (6,) `gains` of the way."""
+    wrist, angles = old[1].copy(), old[2].copy()
+    for k in range(3):
+        wrist[k] += gains[_PALM] * (new[1][k] - wrist[k])
+    for angle, finger in enumerate(_FINGER_OF_ANGLE):
+        angles[angle] += gains[finger] * (new[2][angle] - angles[angle])
+    rotation = old[0].copy()
+    for i, k in np.ndindex(3, 3):
+        rotation[i, k] += gains[_PALM] * (new[0][i, k] - rotation[i, k])
+    square_up(rotation, Y)
+    if is_reflection(new[0]):
+        for k in range(3):
+            rotation[k, X] *= -1
+    return rotation, wrist, angles
 
 
 @kernel
@@ -98,17 +112,31 @@ def _mixed_points(
 
 
 @kernel
-def _by_part(step: np.ndarray, last: np.ndarray, lag: np.ndarray, sigma: np.ndarray) -> np.ndarray:
-    """(4, 6) means over each finger and the palm of 2 step·last, step² + last², lag² and sigma²."""
-    means = np.full((4, len(_MEMBERS)), 1e-14)
+def _compared(
+    measured: np.ndarray,
+    held: np.ndarray,
+    last_measured: np.ndarray,
+    last: np.ndarray,
+    last_lag: np.ndarray,
+    sigma: np.ndarray,
+    frames: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The new step and lag, for `measured` points and those that the filter has `held`.
+
+    With (4, 6) means over each finger and the palm of 2 step·last, step² + last², lag² and sigma².
+    """
+    step, lag = np.empty((JOINTS, 3)), np.empty((JOINTS, 3))
+    means, kept = np.full((4, len(_MEMBERS)), 1e-14), 0.5**frames
     means[0] = 0
     for joint, k in np.ndindex(JOINTS, 3):
-        part = _PARTS[joint]
+        part, behind = _PARTS[joint], measured[joint, k] - held[joint, k]
+        step[joint, k] = measured[joint, k] - last_measured[joint, k]
+        lag[joint, k] = behind + kept * (last_lag[joint, k] - behind)
         means[0, part] += 2 * step[joint, k] * last[joint, k] / _MEMBERS[part]
         means[1, part] += (step[joint, k] ** 2 + last[joint, k] ** 2) / _MEMBERS[part]
         means[2, part] += lag[joint, k] ** 2 / _MEMBERS[part]
         means[3, part] += sigma[joint] ** 2 / 3 / _MEMBERS[part]
-    return means
+    return step, lag, means
 
 
 @kernel

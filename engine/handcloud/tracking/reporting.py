@@ -23,6 +23,7 @@ _AT_JOINT /= _AT_JOINT.sum(axis=1, keepdims=True)
 def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     """For a confirmed track that has been fitted and filtered in this camera's frame."""
     assert track.fit is not None and track.filtered is not None and track.id is not None
+    assert track.support is not None
     pose, observation, verdict = track.filtered.pose, track.observation, track.fit.verdict
     joints = pose.joints(track.shape)
     narrowing = track.memory.narrowing(observation.sigma, settings)
@@ -44,7 +45,7 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     return Hand(
         track.id,
         track.side,
-        chance_of(track.log_odds(settings)),
+        chance_of(track.support),
         track.sides.score,
         joints,
         visibility,
