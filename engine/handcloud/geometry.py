@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 
 X, Y, Z = 0, 1, 2
 
 
-@kernel
+@brief_kernel
 def turn(frame: np.ndarray, axis: int, angle: float) -> None:
     """Rotate a (3, 3) frame in place about one of its own axes, by radians."""
     first, second = (axis + 1) % 3, (axis + 2) % 3
@@ -47,7 +47,7 @@ def frame_along(axis: int, direction: np.ndarray, next_hint: np.ndarray) -> np.n
     return frame
 
 
-@kernel
+@brief_kernel
 def square_up(frame: np.ndarray, axis: int) -> None:
     """Makes a (3, 3) frame a rotation in place, from its `axis` and a hint of the next one."""
     for row in range(3):
@@ -64,7 +64,7 @@ def square_up(frame: np.ndarray, axis: int) -> None:
             frame[row, column] /= math.sqrt(squares) + 1e-12
 
 
-@kernel
+@brief_kernel
 def is_reflection(frame: np.ndarray) -> bool:
     """Whether a (3, 3) frame is left-handed."""
     volume = 0.0
@@ -80,7 +80,7 @@ def transform(points: np.ndarray, matrix: np.ndarray, shift: np.ndarray) -> np.n
     return transform_points(flat, np.ascontiguousarray(matrix), shift).reshape(points.shape)
 
 
-@kernel
+@brief_kernel
 def transform_points(points: np.ndarray, matrix: np.ndarray, shift: np.ndarray) -> np.ndarray:
     """`transform` for (n, 3) points, in kernels."""
     moved = np.empty_like(points)

@@ -15,9 +15,7 @@ R = TypeVar("R")
 
 # Every fast-math flag but those that assume away NaN and infinity, which depth pictures hold.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-_OPTIONS: dict[str, Any] = dict(
-    nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True
-)
+_OPTIONS: dict[str, Any] = dict(fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True)
 
 # numba notices a change only in a kernel's own file. Kernels also take code and constants from
 # their own folder and from these, so a checksum of all is part of a kernel's name in the cache.
@@ -42,11 +40,20 @@ def _checksum(folder: Path) -> int:
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
+    return _compiled(function, nogil=True)
+
+
+def brief_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A `kernel` that keeps the lock, as it takes less time than waking another thread: 20 µs."""
+    return _compiled(function, nogil=False)
+
+
+def _compiled(function: Callable[P, R], nogil: bool) -> Callable[P, R]:
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function)
     except RuntimeError:  # no folder can be written, and others could plant code in a shared one
-        compiled = numba.njit(**_OPTIONS)(function)
+        compiled = numba.njit(nogil=nogil, **_OPTIONS)(function)
     return cast(Callable[P, R], compiled)
 
 

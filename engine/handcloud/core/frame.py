@@ -167,7 +167,7 @@ class Frame:
 def metres_at(depth: np.ndarray, row: int, column: int, depth_unit: float) -> float:
     """One pixel of a frame's `depth` in metres, or 0 for "no depth"."""
     value = depth[row, column]
-    valid = 0 < value < np.inf and value != SATURATED
+    valid = (value > 0) & (value < np.inf) & (value != SATURATED)
     return np.rint(value * depth_unit / _GRAIN) * _GRAIN if valid else 0.0
 
 

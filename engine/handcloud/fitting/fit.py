@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,8 +29,7 @@ _SAME_ANGLE = 0.3
 """Radians within which two starts end in one minimum."""
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(NamedTuple):
     pose: HandPose
     """In the frame that the observations share."""
     size: float | None = None

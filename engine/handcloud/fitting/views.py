@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.perception.crop import CROP_SIZE, MASK_SIZE
 from handcloud.perception.observation import Observation
 
@@ -82,7 +82,7 @@ def _turned(rays: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return np.column_stack([rays[:, :3] @ axes, rays[:, 3:6] @ axes, rays[:, 6]])
 
 
-@kernel
+@brief_kernel
 def _skin_points(
     crop: np.ndarray, mask: np.ndarray, distance: float, half: float, focal: float
 ) -> tuple[np.ndarray, np.ndarray]:

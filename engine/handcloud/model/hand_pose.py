@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcloud.geometry import X, Y, Z, transform_points, turn
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel, kernel
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import (
     ANGLE_LIMITS,
@@ -40,7 +40,7 @@ class HandPose:
         return joints_of(self.arrays, shape.offsets)
 
 
-@kernel
+@brief_kernel
 def joints_of(pose: Pose, offsets: np.ndarray) -> np.ndarray:
     """`HandPose.joints` for a shape's (21, 3) offsets, in kernels."""
     return transform_points(pose_skeleton(offsets, pose[2])[0], pose[0], pose[1])

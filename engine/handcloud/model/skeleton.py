@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from handcloud.geometry import X, Y, Z, turn
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel, kernel
 
 Angle = TypeVar("Angle", float, np.ndarray)
 
@@ -75,7 +75,7 @@ def other_side(side: str) -> str:
     return SIDES[side == "left"]
 
 
-@kernel
+@brief_kernel
 def placement(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The (3,) centre of (21, 3) joints, and the (3,) way from the wrist to the knuckles."""
     centre, direction = np.zeros(3), np.empty(3)
@@ -93,7 +93,7 @@ def size_of(joints: np.ndarray) -> float:
     return float(np.clip(bones / np.linalg.norm(REFERENCE_OFFSETS, axis=1).sum(), 0.5, 1.5))
 
 
-@kernel
+@brief_kernel
 def pose_skeleton(
     offsets: np.ndarray, angles: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

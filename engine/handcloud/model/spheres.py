@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from handcloud.jit import kernel
-from handcloud.model.skeleton import BASES, KNUCKLES
+from handcloud.model.skeleton import BASES, JOINTS, KNUCKLES
 
 JOINT_RADII = 0.001 * np.ravel(
     [
@@ -35,6 +35,10 @@ SPHERE_JOINTS = np.array([(first, second) for first, second, _ in _LAYOUT])
 """(48, 2) the joints between which each sphere lies."""
 SPHERE_SHARES = np.array([float(share) for _, _, share in _LAYOUT])
 """(48,) how far it lies from the first towards the second."""
+SPHERE_BLENDS = np.einsum(
+    "es,sej->sj", [1 - SPHERE_SHARES, SPHERE_SHARES], np.eye(JOINTS)[SPHERE_JOINTS]
+)
+"""(48, 21) the same, as each joint's share."""
 
 _PARTS = np.concatenate([np.full(len(_PALM), -1), np.repeat(np.arange(len(BASES)), 6)])
 _FAR_HALF = np.concatenate([np.zeros(len(_PALM), bool), np.tile(np.arange(6) >= 3, len(BASES))])
@@ -53,8 +57,7 @@ SQUEEZE = 0.85
 
 def sphere_radii(joint_radii: np.ndarray) -> np.ndarray:
     """(48,) radii from (21,) radii at the joints, in the same unit."""
-    first, second = joint_radii[SPHERE_JOINTS].T
-    return first + SPHERE_SHARES * (second - first)
+    return SPHERE_BLENDS.dot(joint_radii)
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from handcloud.core.camera import Camera
 from handcloud.core.frame import Frame, metres_at
 from handcloud.geometry import Z, cross, frame_along
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel, kernel
 
 CROP_SIZE = 64
 CROP_CHANNELS = 4
@@ -81,7 +81,7 @@ class Cube:
         )
 
 
-@kernel
+@brief_kernel
 def holds_a_surface(crop: np.ndarray) -> bool:
     """Whether enough of a (4, 64, 64) crop lies inside its cube to be part of a hand."""
     count = 0
@@ -91,7 +91,7 @@ def holds_a_surface(crop: np.ndarray) -> bool:
     return count >= 40
 
 
-@kernel
+@brief_kernel
 def points_from_crop(
     points: np.ndarray, axes: np.ndarray, distance: float, half: float
 ) -> np.ndarray:
@@ -119,9 +119,8 @@ def _cut(
     height, width = depth.shape
     pitch = 2 * half / distance / CROP_SIZE
     xs, ys, zs = axes[0, 0] * pitch, axes[1, 0] * pitch, axes[2, 0] * pitch
-    us, vs = np.empty((CROP_SIZE, CROP_SIZE), np.int32), np.empty((CROP_SIZE, CROP_SIZE), np.int32)
     scales, pixels = np.empty((CROP_SIZE, CROP_SIZE)), np.empty((CROP_SIZE, CROP_SIZE), np.int32)
-    # In two passes, so that the first is vectorised and the second's cache misses overlap.
+    # In passes, so that the others are vectorised and the second's cache misses overlap.
     for row in range(CROP_SIZE):
         down = (row + 0.5 - CROP_SIZE / 2) * pitch
         x, y = axes[0, 1] * down + axes[0, 2], axes[1, 1] * down + axes[1, 2]
@@ -132,16 +131,20 @@ def _cut(
             u = (xs * right + x) * scale * fx + cx + 0.5
             v = (ys * right + y) * scale * fy + cy + 0.5
             inside = (scale > 0) & (u >= 0) & (u < width) & (v >= 0) & (v < height)
-            us[row, column] = np.int32(u if inside else -1.0)
-            vs[row, column] = np.int32(v if inside else -1.0)
+            pixel = np.int32(v if inside else 0.0) * width + np.int32(u if inside else 0.0)
+            pixels[row, column] = pixel if inside else -1
+    flat, picked = depth.reshape(-1), np.empty((CROP_SIZE, CROP_SIZE), depth.dtype)
     for row in range(CROP_SIZE):
         for column in range(CROP_SIZE):
-            across, down = us[row, column], vs[row, column]
-            z = metres_at(depth, down, across, depth_unit) if across >= 0 else 0.0
+            picked[row, column] = flat[max(pixels[row, column], 0)]
+    for row in range(CROP_SIZE):
+        for column in range(CROP_SIZE):
+            z, outside = metres_at(picked, row, column, depth_unit), pixels[row, column] < 0
+            missing = outside | (z <= 0)
             nearness = max(min((distance - z * scales[row, column]) / half, 1.0), -1.0)
-            pixels[row, column] = down * width + across if z > 0 else -1
-            crop[0, row, column] = nearness if z > 0 else -1.0
-            crop[1, row, column], crop[2, row, column], crop[3, row, column] = z <= 0, 0, across < 0
+            pixels[row, column] = -1 if missing else pixels[row, column]
+            crop[0, row, column] = -1.0 if missing else nearness
+            crop[1, row, column], crop[2, row, column], crop[3, row, column] = missing, 0, outside
     _relief(crop[0], crop[2])
     return pixels
 

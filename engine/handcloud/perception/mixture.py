@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel, kernel
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Mixture:
     sigmas: np.ndarray
     """(21, 11) metres, one standard deviation an axis."""
 
-    @cached_property
+    @property
     def visibility(self) -> np.ndarray:
         """(21,) the chance that each joint is seen."""
         return self.weights[:, 0].copy()
@@ -74,7 +73,7 @@ def _place(
     return samples
 
 
-@kernel
+@brief_kernel
 def _sigma_around(
     weights: np.ndarray, centres: np.ndarray, sigmas: np.ndarray, joints: np.ndarray
 ) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from handcloud.core.frame import Frame
 from handcloud.core.network import Network
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.parallel import side_by_side
 from handcloud.perception.crop import (
     CROP_CHANNELS,
@@ -92,7 +92,7 @@ def _observation(cube: Cube, crop: np.ndarray, out: dict[str, np.ndarray], row: 
     )
 
 
-@kernel
+@brief_kernel
 def _mixture(
     axes: np.ndarray,
     distance: float,
@@ -121,7 +121,7 @@ def _mixture(
     return weights, placed.reshape((joints, parts, 3)), sigmas
 
 
-@kernel
+@brief_kernel
 def _chances(logits: np.ndarray) -> np.ndarray:
     chances = np.empty_like(logits)
     for each in range(logits.size):

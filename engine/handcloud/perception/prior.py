@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from handcloud.errors import InputError, reworded
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.perception.forest import Forest, rank_labels, vote
 
 PRIOR_KINDS = ("neighbours", "forest")
@@ -89,9 +89,7 @@ class KeypointPrior:
 
     def weigh(self, mask: np.ndarray, keypoint_maps: np.ndarray, votes: np.ndarray) -> np.ndarray:
         """(21, cells) keypoint maps times the prior, given each cell's (21, 3, cells) votes."""
-        away = abs(votes[:, :2] - self.mean_joints(mask)[..., None]).sum(axis=1)
-        weighed = keypoint_maps * np.where(away <= NEAR, 1, FAR_WEIGHT)
-        return weighed / weighed.sum(axis=1, keepdims=True)
+        return _weighed(keypoint_maps, votes, self.mean_joints(mask))
 
     def complete(
         self, mask: np.ndarray, joints: np.ndarray, detected: np.ndarray
@@ -101,7 +99,21 @@ class KeypointPrior:
         return np.where(detected[:, None], joints, mean), present
 
 
-@kernel
+@brief_kernel
+def _weighed(keypoint_maps: np.ndarray, votes: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    weighed = keypoint_maps.copy()
+    for joint in range(len(weighed)):
+        total, x, y = 0.0, expected[joint, 0], expected[joint, 1]
+        for cell in range(weighed.shape[1]):
+            away = abs(votes[joint, 0, cell] - x) + abs(votes[joint, 1, cell] - y)
+            weighed[joint, cell] *= 1.0 if away <= NEAR else FAR_WEIGHT
+            total += weighed[joint, cell]
+        for cell in range(weighed.shape[1]):
+            weighed[joint, cell] /= total
+    return weighed
+
+
+@brief_kernel
 def _nearest(features: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The rows of the nearest neighbours."""
     rows, distances = np.zeros(NEIGHBOURS, np.int64), np.full(NEIGHBOURS, np.inf)

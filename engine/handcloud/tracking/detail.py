@@ -8,7 +8,7 @@ import numpy as np
 
 from handcloud.core.camera import Camera
 from handcloud.core.undistortion import distort, pinhole_of
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.perception.crop import Cube
 from handcloud.perception.mixture import Mixture
 from handcloud.perception.observation import Observation
@@ -77,7 +77,7 @@ class Detail(NamedTuple):
         return (shaded[pixels[..., 1], pixels[..., 0]] + placed[..., 2]) * self.cube.half > _COVER
 
 
-@kernel
+@brief_kernel
 def _gaussians(
     weights: np.ndarray, centres: np.ndarray, sigmas: np.ndarray, joints: np.ndarray
 ) -> np.ndarray:
@@ -89,7 +89,7 @@ def _gaussians(
     return packed
 
 
-@kernel
+@brief_kernel
 def _pictures(
     mask: np.ndarray, keypoint_maps: np.ndarray, crop: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from handcloud.core.clock import DEFAULT_FPS
 from handcloud.geometry import X, Y, is_reflection, square_up
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.model.hand_pose import HandPose, Pose
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLE_PIVOTS, BASES, JOINTS, PARENTS, pose_skeleton
@@ -80,7 +80,7 @@ def _points(pose: HandPose, shape: HandShape) -> np.ndarray:
     return _mixed_points(*pose.arrays, shape.offsets)
 
 
-@kernel
+@brief_kernel
 def _between(old: Pose, new: Pose, gains: np.ndarray) -> Pose:
     """Each finger and the palm, by its share in the (6,) `gains` of the way."""
     wrist, angles = old[1].copy(), old[2].copy()
@@ -98,7 +98,7 @@ def _between(old: Pose, new: Pose, gains: np.ndarray) -> Pose:
     return rotation, wrist, angles
 
 
-@kernel
+@brief_kernel
 def _mixed_points(
     rotation: np.ndarray, wrist: np.ndarray, angles: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
@@ -111,7 +111,7 @@ def _mixed_points(
     return points
 
 
-@kernel
+@brief_kernel
 def _compared(
     measured: np.ndarray,
     held: np.ndarray,
@@ -139,7 +139,7 @@ def _compared(
     return step, lag, means
 
 
-@kernel
+@brief_kernel
 def _gains(
     means: np.ndarray,
     old_correlation: np.ndarray,

@@ -11,7 +11,7 @@ import numpy as np
 
 from handcloud.core.frame import Frame, metres_at
 from handcloud.fitting.gauss_newton import newton_step
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel, kernel
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import HandShape
 from handcloud.model.skeleton import ANGLE_LIMITS, KNUCKLES, pose_skeleton
@@ -49,7 +49,7 @@ def with_outlined_fingers(
     return HandPose(pose.rotation, pose.wrist, angles), tuple(measured.tolist())
 
 
-@kernel
+@brief_kernel
 def _measure(
     depth: np.ndarray,
     lens: tuple[float, float, float, float, float],

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from handcloud.core.frame import Frame, metres_at
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel, kernel
 from handcloud.model.derived.wrist import bend_of
 from handcloud.model.hand_pose import HandPose
 
@@ -35,7 +35,7 @@ def wrist_bend(frame: Frame, pose: HandPose, size: float) -> tuple[float, float]
     return bend_of(direction) if found else None
 
 
-@kernel
+@brief_kernel
 def _find(
     depth: np.ndarray,
     lens: tuple[float, float, float, float, float],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.model.skeleton import ANGLE_PIVOTS, JOINTS
 from handcloud.tracking.settings import Settings
 
@@ -39,7 +39,7 @@ class Memory(NamedTuple):
         return _narrowing(self.hidden_seconds, sigma, settings.seen_sigma, settings.joint_speed)
 
 
-@kernel
+@brief_kernel
 def _updated(
     old: np.ndarray, hidden: np.ndarray, new: np.ndarray, visibility: np.ndarray, seconds: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +53,7 @@ def _updated(
     return angles, hidden_seconds
 
 
-@kernel
+@brief_kernel
 def _angle_weights(
     hidden: np.ndarray, visibility: np.ndarray, seconds: float, sigma: float, speed: float
 ) -> np.ndarray:
@@ -64,7 +64,7 @@ def _angle_weights(
     return weights
 
 
-@kernel
+@brief_kernel
 def _narrowing(hidden: np.ndarray, wide: np.ndarray, sigma: float, speed: float) -> np.ndarray:
     shares = np.ones(JOINTS)
     for joint in range(JOINTS):

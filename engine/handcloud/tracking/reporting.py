@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from handcloud.core.camera import Camera
-from handcloud.jit import kernel
+from handcloud.jit import brief_kernel
 from handcloud.model.hand_pose import HandPose
 from handcloud.model.skeleton import JOINTS, placement
 from handcloud.model.spheres import SPHERE_JOINTS
@@ -60,7 +60,7 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     )
 
 
-@kernel
+@brief_kernel
 def _weigh_by_depth(
     visibility: np.ndarray,
     shown: np.ndarray,
@@ -75,7 +75,7 @@ def _weigh_by_depth(
         visibility[joint] = odds / (1 + odds)
 
 
-@kernel
+@brief_kernel
 def _sigma(
     around: np.ndarray,
     visibility: np.ndarray,

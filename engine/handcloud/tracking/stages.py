@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -78,7 +78,7 @@ class Stages:
         context = self._context(track, neighbours)
         result = fit(self.to_fit(track), track.shape, context, settings.weights, search)
         assert result.size is not None
-        result = replace(result, size=without_hint(result.size, observation, settings))
+        result = result._replace(size=without_hint(result.size, observation, settings))
         sizes = track.sizes.with_frame(result.size, track.sigma, settings)
         if not method.feedback:
             return track.but(fit=result, sizes=sizes)
