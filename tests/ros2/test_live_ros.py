@@ -8,6 +8,8 @@ from ruamel.yaml import YAML
 import handcloud
 from handcloud.errors import InputError, MissingSdkError
 from handcloud.outputs.streams.ros2.topics import HandTopics
+from handcloud.sources import registry
+from handcloud_app.cli.main import main
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -46,6 +48,16 @@ def test_the_rviz_layout_shows_topics_that_are_published():
     for display in shown:
         kind = HandTopics().usual()[display["Topic"]["Value"]]
         assert kind.removesuffix("Stamped").endswith(display["Class"].partition("/")[2])
+
+
+@pytest.mark.parametrize(
+    ("rclpy", "state"), [(None, "unavailable: ros2:// needs rclpy"), (object(), "rclpy ready")]
+)
+def test_doctor_says_whether_ros_loads_and_starts_nothing(rclpy, state, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "rclpy", rclpy)
+    monkeypatch.setattr(registry, "CAMERAS", {"ros2": registry.CAMERAS["ros2"]})
+    assert main(["doctor"]) == 0
+    assert f"ros2          {state}" in capsys.readouterr().out
 
 
 def test_a_source_needs_its_topic():

@@ -15,6 +15,7 @@ from handcloud_app.cli.source_options import add_source_arguments, open_from_arg
 from handcloud_assets import MODEL_FOLDER
 
 _EVERY_CAMERA = "every camera found"
+_NOT_SEARCHED = {"ros2": "rclpy ready; topics are not searched for, so give ros2://TOPIC"}
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -55,9 +56,8 @@ def run(args: argparse.Namespace) -> None:
         if isinstance(found, CameraError):
             _row(kind, shown(f"unavailable: {found}"))
         else:
-            _row(
-                kind, shown(f"found {', '.join(found)}") if found else "SDK ready, no camera found"
-            )
+            none = _NOT_SEARCHED.get(kind, "SDK ready, no camera found")
+            _row(kind, shown(f"found {', '.join(found)}") if found else none)
             for hindrance in realsense.hindrances() if kind == "realsense" else ():
                 _row("", shown(hindrance))
     _row("simulated", "ready")

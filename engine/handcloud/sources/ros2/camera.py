@@ -7,6 +7,7 @@ from handcloud.errors import CameraError, InputError
 from handcloud.sources.intrinsics import Intrinsics
 from handcloud.sources.live import POLL_SECONDS, Device
 from handcloud.sources.ros2.names import absolute_name
+from handcloud.sources.ros2.node import import_ros
 
 _HELP = "give the depth topic, as in ros2://camera/depth/image_raw"
 
@@ -40,8 +41,9 @@ class RosCamera(Device):
 
     @staticmethod
     def find() -> list[str]:
-        """To look for topics would be to search the network unasked."""
-        raise CameraError(f"topics are not searched for; {_HELP}")
+        """Only checks that ROS loads: to look for topics would be to search the network unasked."""
+        import_ros("rclpy")
+        return []
 
     def read(self) -> Frame | None:
         try:
