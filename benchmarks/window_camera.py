@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,14 +21,19 @@ def record_scene(scene: str, path: Path) -> None:
             recorder.write(frame)
 
 
+def back_and_forth(frames: list[Frame]) -> Iterator[Frame]:
+    """For ever, and so that the hands never jump."""
+    return itertools.cycle(frames + frames[-2:0:-1])
+
+
 class MemoryCamera(Device):
-    """Plays a recording forwards and backwards, so that the hands never jump."""
+    """Plays a recording for ever."""
 
     def __init__(self, address: str) -> None:
         self.address = address
         with open_source(address) as clip:
             frames = list(clip)
-        self._frames = itertools.cycle(frames + frames[-2:0:-1])
+        self._frames = back_and_forth(frames)
         self._due = time.monotonic()
 
     @staticmethod

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PyQt5.QtWidgets import QAction
-from window_driver import FRAMES, pixels
+from window_driver import pixels
 
 from handcloud import Event
 from handcloud.outputs.overlay import hand_colour
 from handcloud_app.gui.quantities import QUANTITIES
+from handcloud_app.gui.widgets.event_list import EventList
 from handcloud_app.gui.widgets.plot import SECONDS, Plot
-from handcloud_app.gui.widgets.scrubber import EMPTY, UNPLAYED, Scrubber
 from handcloud_app.gui.workers.messages import Happened
 
 
@@ -46,19 +46,32 @@ def test_the_plot_has_the_past_of_any_value_that_is_chosen(app):
     assert plot.series()[hand.id][:, 0].tolist() == [-0.5, 0]
 
 
-def test_the_timeline_marks_the_frames_that_were_played(app):
-    marks = app.timeline.slider.marks
-    app.press("Space")
-    app.until(lambda: (marks != UNPLAYED).all())
-    assert marks.shape == (2, FRAMES) and (marks >= 0).all()
+def test_the_plot_draws_no_line_across_a_jump(app):
+    plot, hand = Plot(), app.views.snapshot.hands[0]
+    plot.resize(400, 200)
+    plot.selected = hand.id
+    drawn = []
+    for joined in (True, False):
+        plot.add(0, [hand])
+        plot.add(SECONDS / 2, [hand], joined)
+        drawn.append((pixels(plot)[30:] @ (1, 1, 1) > 400).any(axis=0)[220:380].mean())
+    assert drawn[0] == 1 and drawn[1] < 0.2
 
 
-def test_one_frame_with_a_hand_shows_on_a_long_timeline(qapp):
-    slider = Scrubber()
-    slider.resize(400, 28)
-    slider.start(100_000)
-    slider.marks[:] = EMPTY
-    slider.mark(70_001, {"right": 8})
-    rows, columns = np.nonzero((pixels(slider) == hand_colour(8)).all(axis=2))
-    assert columns == pytest.approx(slider.x_of(70_001), abs=1.5)
-    assert len(rows) and rows.min() > 14
+def test_events_from_later_in_a_clip_go_when_it_loops(qapp):
+    events = EventList()
+    for time, kind in ((1.0, "pinch"), (5.0, "grab"), (2.0, "point")):
+        events.add(time, [Event(kind, "start", 0)])
+    assert [each.start.kind for each in events.entries] == ["point", "pinch"]
+
+
+def test_the_joint_table_is_whole_in_the_smallest_window_and_joins_the_plot_in_a_tall_one(app):
+    panel, usual = app.views.hands, app.window.size()
+    app.press("J")
+    for height, both in ((1, False), (880, True)):
+        app.window.resize(1, height)
+        app.until(lambda both=both: panel.plot.isVisible() == both)
+        app.qtbot.wait(50)  # for the layout
+        assert panel.table.visibleRegion().boundingRect().height() >= panel.table.minimumHeight()
+    app.press("J")
+    app.window.resize(usual)

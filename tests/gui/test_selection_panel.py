@@ -4,6 +4,7 @@ from PyQt5.QtCore import QEvent, QPointF, Qt
 from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication
+from window_driver import pixels
 
 from handcloud_app.gui.widgets.selection_panel import SelectionPanel
 from handcloud_app.options import TrackingOptions
@@ -51,6 +52,10 @@ def test_the_zone_is_drawn_around_the_hands_and_dragged_off_one(app, panel):
     picture, handles = app.scene(), scene.overlay().handles()
     assert (picture @ (-1, 1, 0) > 40).sum() > 500  # its green edges
     start, end = QPointF(*handles[0]), QPointF(*handles[[0, 3]].mean(axis=0))
+    QApplication.sendEvent(
+        scene, QMouseEvent(QEvent.MouseMove, start, Qt.NoButton, Qt.NoButton, Qt.NoModifier)
+    )
+    assert ((pixels(scene) - picture)[..., 1] > 10).sum() > 1000  # its side lights up
     QTest.mousePress(scene, Qt.LeftButton, pos=start.toPoint())
     drag = QMouseEvent(QEvent.MouseMove, end, Qt.NoButton, Qt.LeftButton, Qt.NoModifier)
     QApplication.sendEvent(scene, drag)

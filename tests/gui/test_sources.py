@@ -76,8 +76,8 @@ def test_a_folder_without_intrinsics_asks_until_the_answer_fits(app, tmp_path):
     (folder := tmp_path / "bare").mkdir()
     cv2.imwrite(str(folder / "0.png"), numbered(300, 0).depth)
     app.window.open(str(folder))
-    app.until(lambda: app.window.question and app.window.question.isVisible())
-    dialog = app.window.question
+    app.until(lambda: app.window.opening.question and app.window.opening.question.isVisible())
+    dialog = app.window.opening.question
     assert dialog.problem.text() == f"{folder} has no intrinsics"
     dialog.model.setCurrentText("kinect2")
     app.click(dialog.open_button)
@@ -102,7 +102,7 @@ def test_each_camera_brings_back_its_own_calibrations(app, new_app, clip, tmp_pa
     assert app.views.snapshot.setup.world is None
 
     later = new_app("kinect", "--sensor", FIXTURES / "sensor-v1.json")
-    later.window.hear(Found(["openni:1", *names], {}))
+    later.window.tracking.said.emit(Found(["openni:1", *names], {}))
     later.until(lambda: later.views.snapshot)
     assert later.views.snapshot.setup.world and later.views.snapshot.setup.sensor
     assert later.side.calibrations.text() == "Table: desk.json\nSensor: sensor-v1.json"

@@ -10,7 +10,7 @@ from handcloud import Frame, WorldFrame
 from handcloud.geometry import Y, frame_along, transform
 
 VIEWPOINTS = {
-    "Angled": (28, 14),
+    "Angled": (20, 12),
     "Front": (0, 0),
     "Side": (90, 0),
     "Top": (0, 89),
@@ -28,6 +28,8 @@ _LEAST_RADIUS = 0.115
 _SLACK = 0.03
 """Metres that the hands may move before the view follows."""
 _FOLLOW_SECONDS = 0.5
+_WIDEST = 1.5
+"""The most of a wide picture that the hands are spread over, as a multiple of its height."""
 
 
 @dataclass
@@ -64,7 +66,7 @@ class Orbit:
     @property
     def distance(self) -> float:
         """Metres from the viewpoint to the point looked at."""
-        return 2.1 * FOCAL_LENGTH * self.radius / self.zoom
+        return math.hypot(1, 2 * FOCAL_LENGTH) * self.radius / self.zoom
 
     def optical_to_view(self) -> np.ndarray:
         """(4, 4) metres. The view's axes are right, down and forward."""
@@ -107,10 +109,18 @@ class Orbit:
     def magnify(self, factor: float) -> None:
         self.zoom = min(max(self.zoom * factor, _ZOOMS[0]), _ZOOMS[1])
 
-    def follow(self, points: np.ndarray, seconds: float) -> None:
-        """Moves for `seconds` towards framing (n, 3) metres, optical frame. Infinity jumps."""
+    def follow(self, points: np.ndarray, seconds: float, aspect: float = 1.0) -> None:
+        """Moves for `seconds` towards framing (n, 3) metres, optical frame. Infinity jumps.
+
+        `aspect` is the picture's width over its height.
+        """
+        squeeze = self.optical_to_view()[:3, :3].T / (np.clip(aspect, 1, _WIDEST), 1, 1)
+
+        def needed(centre: np.ndarray) -> float:
+            return np.linalg.norm((points - centre) @ squeeze, axis=1).max()
+
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
-        radius = max(np.linalg.norm(points - centre, axis=1).max() + _SLACK, _LEAST_RADIUS)
+        radius = max(needed(centre) + _SLACK, _LEAST_RADIUS)
         gap = math.dist(centre, self.centre) + abs(radius - self.radius)
         slack = _SLACK if math.isfinite(seconds) else 0
         if gap > slack:
@@ -118,7 +128,7 @@ class Orbit:
             self.centre = self.centre + share * (centre - self.centre)
             self.radius += share * (radius - self.radius)
         # A hand that is faster than the view widens it, and does not leave it.
-        self.radius = max(self.radius, np.linalg.norm(points - self.centre, axis=1).max())
+        self.radius = max(self.radius, needed(self.centre))
 
 
 def scene_extent(frame: Frame) -> np.ndarray:

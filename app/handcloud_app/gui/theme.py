@@ -18,8 +18,10 @@ QPushButton {{ background: {RAISED}; padding: 6px 14px; }}
 QPushButton:default {{ background: {ACCENT}; color: {CANVAS}; }}
 QPushButton:disabled {{ background: {RAISED}; color: {FAINT}; }}
 QToolButton:hover, QPushButton:hover:!default {{ background: {LINE}; }}
-SceneView QToolButton:!hover {{ background: {PANEL}; }}
+SceneView QFrame {{ background: {PANEL}; border-radius: 5px; }}
 SceneView QToolButton {{ padding: 4px 2px; }}
+QFileDialog QToolButton {{ padding: 2px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QToolButton::menu-indicator {{ image: none; }}
 QMenu {{ background: {RAISED}; border: 1px solid {LINE}; }}
 QMenu::item:selected {{ background: {LINE}; }}

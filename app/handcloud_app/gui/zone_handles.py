@@ -7,7 +7,7 @@ import numpy as np
 from handcloud import WorldFrame, Zone
 from handcloud.core.world import FARTHEST_ORIGIN
 from handcloud_app.gui.orbit import Orbit
-from handcloud_app.gui.scene.guides import drawn_box, to_optical
+from handcloud_app.gui.scene.guides import box_corners, drawn_box, to_optical
 
 _ROOM = 0.08
 """Metres that a new box leaves around the hands."""
@@ -29,6 +29,12 @@ def handles(zone: Zone) -> np.ndarray:
     middles = np.tile(box.mean(axis=0), (6, 1))
     middles[np.arange(6), np.arange(6) % 3] = box.ravel()
     return to_optical(middles, zone.world)
+
+
+def side_corners(zone: Zone, side: int) -> np.ndarray:
+    """(4, 3) metres, optical frame, in their order around one side."""
+    corners = box_corners(zone).reshape(2, 2, 2, 3).take(side // 3, axis=side % 3)
+    return corners.reshape(4, 3)[[0, 1, 3, 2]]
 
 
 @dataclass(frozen=True)

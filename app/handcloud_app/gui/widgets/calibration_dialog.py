@@ -1,5 +1,6 @@
 """Guides the user through measuring a hand, the table or the sensor."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ from handcloud_calibration import save
 from handcloud_calibration.sensor import DISTANCES
 
 _FILES = "Calibrations (*.json)"
+_MOST_LETTERS = 200
+"""Of a suggested file name."""
 
 
 class CalibrationDialog(QDialog):
@@ -147,7 +150,10 @@ class CalibrationDialog(QDialog):
                 self._rest("That did not work", "The calibration process has crashed.")
 
     def _save(self) -> None:
-        usual = str(made_save_folder() / f"{self._name.lower()}.json")
+        # Each camera remembers its file by name, so two must not be offered the same one.
+        own = self._tracking.on_camera and self._name != "Hand"
+        words = self._name.lower(), *re.findall(r"\w+", self._tracking.settings.source.title * own)
+        usual = str(made_save_folder() / f"{'-'.join(words)[:_MOST_LETTERS]}.json")
         if self._result and (name := QFileDialog.getSaveFileName(self, "Save", usual, _FILES)[0]):
             try:
                 save(self._result.result, name, overwrite=True)

@@ -6,10 +6,19 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
-from PyQt5.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
+from PyQt5.QtCore import QLineF, QPointF, QRectF, QSize, Qt, pyqtSignal
+from PyQt5.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+    QTransform,
+)
 
-from handcloud import Frame, Hand, WorldFrame
+from handcloud import Camera, Frame, Hand, WorldFrame
 from handcloud.outputs.overlay import depth_picture, hand_colour
 from handcloud_app.gui import theme
 from handcloud_app.gui.figures import Figure
@@ -23,12 +32,16 @@ _MASK_OPACITY = 0.22
 _CLOUD_SAMPLES = 24
 _GAP = 2
 """Pixels between the pictures of a rig."""
+_MOST_ENLARGED = 1.2
+"""A large picture is thinned before it is shaded, but not so that it must grow by more."""
 
 
 class _Tile(NamedTuple):
     image: QImage
+    size: QSize
+    """Of the camera's picture, which `image` may be a thinned copy of."""
     project: Callable[[np.ndarray], np.ndarray]
-    """From (n, 3) metres in its camera's optical frame to (n, 2) pixels of `image`."""
+    """From (n, 3) metres in its camera's optical frame to (n, 2) pixels of that picture."""
     pose: WorldFrame
 
 
@@ -41,28 +54,34 @@ class DepthView(Pane):
         self._tiles: list[_Tile] = []
         self._figures: list[Figure] = []
         self._layers: frozenset[str] = frozenset()
+        self._shown: tuple[Content, list[Hand]] | None = None
 
     def show_content(self, content: Content, hands: list[Hand]) -> None:
         """`hands` are those of its figures, with their masks."""
-        self._layers = content.layers
+        self._layers, self._shown = content.layers, (content, hands)
         self.caption = "Colour" if self._in_colour(content.frame) else "Depth"
         masked = [hand for hand in hands if hand.detail and "masks" in content.layers]
-        self._tiles = [self._tile(frame, pose, masked) for frame, pose in content.cameras]
+        room = self.width() * self.devicePixelRatioF() / _columns(len(content.cameras))
+        self._tiles = [self._tile(frame, pose, masked, room) for frame, pose in content.cameras]
         self._figures = sorted(content.figures, key=lambda each: -each.joints[0, 2])
         self.update()
 
     def clear(self) -> None:
-        self._tiles, self._figures = [], []
+        self._tiles, self._figures, self._shown, self.caption = [], [], None, "Depth"
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._shown:
+            self.show_content(*self._shown)
 
     def frame_to_pane(self, camera: int = 0) -> QTransform:
         """From the pixels of a camera's picture to the pane's."""
-        count, first = len(self._tiles), self._tiles[0].image.size()
-        columns = math.ceil(math.sqrt(count))
+        count, first = len(self._tiles), self._tiles[0].size
+        columns = _columns(count)
         rows = math.ceil(count / columns)
         fit = min(self.width() / columns / first.width(), self.height() / rows / first.height())
         cell, (row, column) = (fit * first.width(), fit * first.height()), divmod(camera, columns)
-        width, height = self._tiles[camera].image.width(), self._tiles[camera].image.height()
+        width, height = self._tiles[camera].size.width(), self._tiles[camera].size.height()
         gap = _GAP * (count > 1)
         scale = min((cell[0] - gap) / width, (cell[1] - gap) / height)
         centred = QTransform().translate(
@@ -75,7 +94,7 @@ class DepthView(Pane):
     def paint_content(self, painter: QPainter) -> None:
         alone = len(self._tiles) == 1
         for camera, tile in enumerate(self._tiles):
-            whole = QRectF(tile.image.rect()).translated(-0.5, -0.5)
+            whole = QRectF(-0.5, -0.5, tile.size.width(), tile.size.height())
             area = self.frame_to_pane(camera).mapRect(whole)
             painter.setClipRect(QRectF(self.rect()) if alone else area)
             painter.drawImage(area, tile.image.mirrored(self.mirrored, False))
@@ -96,20 +115,22 @@ class DepthView(Pane):
     def _in_colour(self, frame: Frame) -> bool:
         return "color" in self._layers and frame.color is not None
 
-    def _tile(self, frame: Frame, pose: WorldFrame, masked: list[Hand]) -> _Tile:
+    def _tile(self, frame: Frame, pose: WorldFrame, masked: list[Hand], room: float) -> _Tile:
+        """`room` is the most pixels of the screen that it can span."""
+        color = frame.color if self._in_colour(frame) else None
+        height, width = (frame.depth if color is None else color).shape[:2]
+        stride = max(int(_MOST_ENLARGED * width / room), 1)
+        kept = np.s_[stride // 2 :: stride, stride // 2 :: stride]
         project: Callable[[np.ndarray], np.ndarray]
-        if frame.color is not None and self._in_colour(frame):
-            picture, project = frame.color.copy(), frame.project_to_color
+        if color is not None:
+            picture, project = color[kept].copy(), frame.project_to_color
             masked = [] if frame.color_camera else masked
         else:
-            picture, project = cv2.max(depth_picture(frame), BACKGROUND), frame.camera.project
+            shaded = depth_picture(_thinned(frame, kept, stride))
+            picture, project = cv2.max(shaded, BACKGROUND), frame.camera.project
         for hand in masked:
-            left, top, width, height = cv2.boundingRect((mask := hand.mask()).view(np.uint8))
-            window = np.s_[top : top + height, left : left + width]
-            part, inside = picture[window], mask[window]
-            change = np.subtract(hand_colour(hand.id), part[inside])
-            part[inside] = part[inside] + _MASK_OPACITY * change
-        return _Tile(to_image(picture), project, pose)
+            _tint(picture, hand.mask()[kept], hand_colour(hand.id))
+        return _Tile(to_image(picture), QSize(width, height), project, pose)
 
     def _before(self, camera: int) -> list[Figure]:
         """Those that are not behind it."""
@@ -158,3 +179,21 @@ class DepthView(Pane):
         pixels = self._pixels(camera, figure.joints)
         corners = pixels.min(axis=0) - _BOX_MARGIN, pixels.max(axis=0) + _BOX_MARGIN
         return self.frame_to_pane(camera).mapRect(QRectF(*(QPointF(*each) for each in corners)))
+
+
+def _columns(cameras: int) -> int:
+    return math.ceil(math.sqrt(cameras))
+
+
+def _thinned(frame: Frame, kept: tuple[slice, slice], stride: int) -> Frame:
+    depth, camera = frame.depth[kept], frame.camera
+    fx, fy, cx, cy = np.divide((camera.fx, camera.fy, camera.cx, camera.cy), stride)
+    height, width = depth.shape
+    return Frame(depth, Camera(width, height, fx, fy, cx, cy, camera.depth_unit), frame.time)
+
+
+def _tint(picture: np.ndarray, mask: np.ndarray, colour: tuple[int, int, int]) -> None:
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    window = np.s_[top : top + height, left : left + width]
+    part, inside = picture[window], mask[window]
+    part[inside] = part[inside] + _MASK_OPACITY * np.subtract(colour, part[inside])

@@ -34,6 +34,9 @@ class EventList(QWidget):
         """The newest first."""
 
     def add(self, time: float, events: list[Event]) -> None:
+        """Whatever began after `time` goes, as the clip has looped or been wound back."""
+        while self.entries and self.entries[0].began > time:
+            self.entries.popleft()
         for event in events:
             for entry in self.entries:
                 same = (entry.start.hand, entry.start.kind) == (event.hand, event.kind)
@@ -69,5 +72,4 @@ class EventList(QWidget):
 
 
 def _duration(entry: Entry) -> str:
-    """A jump back in a clip ends an event before it began."""
-    return "now" if entry.seconds is None else f"{entry.seconds:.1f} s" * (entry.seconds > 0)
+    return "now" if entry.seconds is None else f"{entry.seconds:.1f} s"

@@ -41,7 +41,8 @@ class ExportDialog(QProgressDialog):
 
     def __init__(self, parent: QWidget, settings: Settings, path: Path, offline: bool) -> None:
         super().__init__(parent, windowTitle="Export", autoReset=False)
-        self.setLabel(label(f"Tracking {Path(settings.source.name).name} into {path.name}…"))
+        self._task = f"Tracking {Path(settings.source.name).name} into {path.name}…"
+        self.setLabel(label(self._task))
         self.setBar(QProgressBar(textVisible=False, maximum=0))
         self.setMinimumSize(420, 120)
         self._worker = Worker(export, settings, path, offline)
@@ -61,6 +62,7 @@ class ExportDialog(QProgressDialog):
                 if not self.wasCanceled():
                     self.setMaximum(total)
                     self.setValue(done)
+                    self.setLabelText(f"{self._task} {100 * done // max(total, done, 1)}%")
             case Ended():
                 self.stop()
             case _:

@@ -1,13 +1,12 @@
 """Selects a hand, and shows what it is doing, a plot of it, and its joints."""
 
-from PyQt5.QtCore import Qt, QTimer, pyqtSignal
-from PyQt5.QtGui import QColor
+from PyQt5.QtCore import QSize, Qt, QTimer, pyqtSignal
+from PyQt5.QtGui import QColor, QResizeEvent
 from PyQt5.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QProgressBar,
     QSizePolicy,
-    QStackedLayout,
     QVBoxLayout,
     QWidget,
 )
@@ -33,6 +32,7 @@ class HandPanel(QWidget):
         self._doing: dict[int, str] = {}
         self._wanted = 0
         self.picker = QComboBox(toolTip="Selected hand (H, or click it in the depth view)")
+        self.picker.setIconSize(QSize(12, 12))  # a larger one would make it grow with a hand
         self.picker.setMinimumContentsLength(13)
         self.picker.setPlaceholderText("No hand")
         self.picker.activated.connect(lambda: self.pick(self.picker.currentData()))
@@ -107,11 +107,17 @@ class HandPanel(QWidget):
             self._summary.clear()
         self.table.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_page()
+
     def _show_page(self) -> None:
-        self._pages.setCurrentIndex(self.table_switch.isChecked())
+        """The table takes the plot's place, unless there is room for both."""
+        on, spare = self.table_switch.isChecked(), self.height() - self.minimumHeight()
+        self._live.setVisible(not on or spare > self.plot.minimumHeight())
+        self.table.setVisible(on)
 
     def _lay_out(self) -> None:
-        top, meters, live = QHBoxLayout(), QHBoxLayout(spacing=8), QWidget()
+        top, meters, self._live = QHBoxLayout(), QHBoxLayout(spacing=8), QWidget()
         top.addWidget(self.picker)
         top.addWidget(self._summary, 1, Qt.AlignRight)
         top.addWidget(button(self.table_switch))
@@ -121,14 +127,16 @@ class HandPanel(QWidget):
             meters.addWidget(meter, 2)
             meters.addSpacing(6)
         meters.addWidget(self.doing, 3)
-        row = QHBoxLayout(live)
+        row = QHBoxLayout(self._live)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.plot, 1)
         row.addWidget(self.events)
-        self._pages = QStackedLayout()
-        self._pages.addWidget(live)
-        self._pages.addWidget(self.table)
         column = QVBoxLayout(self, spacing=8)
         column.setContentsMargins(0, 8, 0, 0)
-        for layout in (top, meters, self._pages):
-            column.addLayout(layout)
+        column.addLayout(top)
+        column.addLayout(meters)
+        column.addWidget(self.table, 1)
+        self.ensurePolished()  # the theme changes sizes
+        self.setMinimumSize(column.minimumSize())
+        self.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Ignored)
+        column.insertWidget(2, self._live, 100)

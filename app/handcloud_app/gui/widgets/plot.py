@@ -25,6 +25,8 @@ class _Moment(NamedTuple):
     """Kept, so that a newly chosen value has its past too."""
     values: dict[int, float]
     """By hand ID."""
+    joined: bool
+    """Whether a line leads to it from the moment before."""
 
 
 class Plot(QWidget):
@@ -51,19 +53,22 @@ class Plot(QWidget):
     def choose(self, name: str) -> None:
         QSettings().setValue("plot", name)
         self._quantity = QUANTITIES[name]
-        self._moments = deque(self._moment(time, hands) for time, hands, _ in self._moments)
+        self._moments = deque(self._moment(m.time, m.hands, m.joined) for m in self._moments)
         self.chooser.setText(name)
         self.chooser.adjustSize()
         self.update()
 
-    def add(self, time: float, hands: list[Hand]) -> None:
-        """Hands in the frame of the results. Whatever was plotted at `time` or later goes."""
+    def add(self, time: float, hands: list[Hand], joined: bool = True) -> None:
+        """Hands in the frame of the results. Whatever was plotted at `time` or later goes.
+
+        `joined` is False after a jump, across which no line is drawn.
+        """
         moments = self._moments
         while moments and moments[-1].time >= time:
             moments.pop()
         while moments and moments[0].time < time - SECONDS:
             moments.popleft()
-        moments.append(self._moment(time, [replace(hand, detail=None) for hand in hands]))
+        moments.append(self._moment(time, [replace(hand, detail=None) for hand in hands], joined))
         self.update()
 
     def clear(self) -> None:
@@ -84,7 +89,7 @@ class Plot(QWidget):
         series, header = self.series(), self.chooser.height()
         values = np.concatenate([[], *(each[:, 1] for each in series.values())])
         low, high = self._limits(values[np.isfinite(values)])
-        area = QRectF(self.rect()).adjusted(_AXIS_WIDTH, header + 8, -8, -10)
+        area = QRectF(self.rect()).adjusted(_AXIS_WIDTH, header + 8, -8, -20)
         with QPainter(self) as painter:
             for share in (0, 0.5, 1):
                 y = round(area.bottom() - share * area.height())
@@ -93,6 +98,9 @@ class Plot(QWidget):
                 painter.setPen(QColor(theme.FAINT))
                 place, tick = QRectF(0, y - 10, _AXIS_WIDTH - 6, 20), low + share * (high - low)
                 painter.drawText(place, Qt.AlignRight | Qt.AlignVCenter, f"{tick:g}")
+            below = QRectF(area.left(), area.bottom() + 2, area.width(), 18)
+            painter.drawText(below, Qt.AlignLeft, f"−{SECONDS:g} s")
+            painter.drawText(below, Qt.AlignRight, "now")
             painter.setRenderHint(QPainter.Antialiasing)
             scale = area.width() / SECONDS, area.height() / (low - high)
             for hand in sorted(series, key=lambda hand: hand == self.selected):
@@ -108,7 +116,8 @@ class Plot(QWidget):
         bold, pieces = hand == self.selected, np.hstack([places[:-1], places[1:]])
         colour = QColor(*hand_colour(hand), 255 if bold else 120)
         painter.setPen(QPen(colour, 1.8 if bold else 1))
-        whole = pieces[np.isfinite(pieces).all(axis=1)]
+        joined = np.array([each.joined for each in self._moments])[1:]
+        whole = pieces[np.isfinite(pieces).all(axis=1) & joined]
         painter.drawLines([QLineF(*each) for each in whole.tolist()])
         if np.isfinite(places[-1]).all():
             painter.setBrush(colour)
@@ -122,5 +131,5 @@ class Plot(QWidget):
         low = step * np.floor(values.min() / step)
         return low, max(step * np.ceil(values.max() / step), low + step)
 
-    def _moment(self, time: float, hands: list[Hand]) -> _Moment:
-        return _Moment(time, hands, {hand.id: self._quantity.of(hand) for hand in hands})
+    def _moment(self, time: float, hands: list[Hand], joined: bool) -> _Moment:
+        return _Moment(time, hands, {hand.id: self._quantity.of(hand) for hand in hands}, joined)

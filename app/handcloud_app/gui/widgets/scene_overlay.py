@@ -4,11 +4,12 @@ import numpy as np
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QPainter, QPen
 
+from handcloud import Zone
 from handcloud_app.gui import theme
 from handcloud_app.gui.scene.content import Scene
 from handcloud_app.gui.scene.guides import AXIS_COLOURS, GRID_METRES, ZONE_COLOUR
 from handcloud_app.gui.widgets.pane import MARGIN, plate, tag
-from handcloud_app.gui.zone_handles import handles
+from handcloud_app.gui.zone_handles import handles, side_corners
 
 _COMPASS = 22
 """Pixels along each of its axes."""
@@ -52,17 +53,29 @@ class Overlay:
                 _name(painter, above, text, QColor(*figure.colour).name())
         painter.restore()
 
-    def paint_tools(self, painter: QPainter) -> None:
+    def paint_tools(self, painter: QPainter, side: int | None) -> None:
+        """`side` is that of the zone's box to light up."""
+        content = self.scene.content
+        if content.zone and side is not None and len(self.handles()):
+            self._paint_side(painter, content.zone, side)
         painter.setPen(QPen(QColor(theme.CANVAS), 2))
         painter.setBrush(QColor(*ZONE_COLOUR))
         for place in self.handles():
             if np.isfinite(place).all():
                 painter.drawEllipse(QPointF(*place), 6, 6)
-        content = self.scene.content
         if content.world and "guides" in content.layers:
             self._paint_compass(painter, content.world.rotation)
-        if "clouds" in content.layers:
+        if content.figures and "clouds" in content.layers:
             self._paint_legend(painter)
+
+    def _paint_side(self, painter: QPainter, zone: Zone, side: int) -> None:
+        corners = self.in_pane(side_corners(zone, side))
+        if np.isfinite(corners).all():
+            painter.setPen(Qt.NoPen)
+            painter.setBrush(QColor(*ZONE_COLOUR, 46))
+            painter.drawPolygon(*(QPointF(*each) for each in corners))
+        text = f"{'xyz'[side % 3]} {'≥≤'[side // 3]} {np.asarray(zone.box).flat[side] + 0:g} m"
+        _name(painter, self.handles()[side] - (0, 4), text, QColor(*ZONE_COLOUR).name())
 
     def _paint_compass(self, painter: QPainter, to_world: np.ndarray) -> None:
         centre = self._area.bottomRight() - QPointF(2.1 * _COMPASS, 3.4 * _COMPASS)

@@ -6,9 +6,9 @@ from copy import copy
 from functools import partial
 
 import numpy as np
-from PyQt5.QtCore import QPoint, QRectF, QSettings, Qt, QTimer, pyqtSignal
+from PyQt5.QtCore import QEvent, QPoint, QRectF, QSettings, Qt, QTimer, pyqtSignal
 from PyQt5.QtGui import QColor, QImage, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PyQt5.QtWidgets import QHBoxLayout, QToolButton
+from PyQt5.QtWidgets import QFrame, QHBoxLayout
 
 from handcloud import Frame
 from handcloud_app.gui import theme
@@ -47,12 +47,14 @@ class SceneView(Pane):
         self._asked: Scene | None = None
         self._drawn: Scene | None = None
         self._drag: Drag | None = None
+        self._side: int | None = None
+        """Of the zone's box, whose handle is under the pointer or held."""
         self._doing: dict[int, str] = {}
         self._busy = self._stale = self._presenting = self._swaying = False
         self._followed = self._hands_seen = -math.inf
         self._mouse = QPoint()
         self._failure: tuple[str, str] | None = None
-        self.setMinimumWidth(400)
+        self.setMinimumWidth(380)
         self.setMouseTracking(True)
         self._resizing = QTimer(singleShot=True, interval=_RESIZE_MILLISECONDS)
         self._resizing.timeout.connect(self._redraw)
@@ -61,9 +63,11 @@ class SceneView(Pane):
         self.renderer = Worker(render)
         self.renderer.said.connect(self._hear)
 
-        row = QHBoxLayout(self, spacing=2)
-        row.setContentsMargins(6, 6, 6, 6)
-        row.setAlignment(Qt.AlignTop | Qt.AlignRight)
+        self._buttons, corner = QFrame(), QHBoxLayout(self)
+        corner.setContentsMargins(6, 6, 6, 6)
+        corner.addWidget(self._buttons, 0, Qt.AlignTop | Qt.AlignRight)
+        row = QHBoxLayout(self._buttons, spacing=0)
+        row.setContentsMargins(0, 0, 0, 0)
         for number, name in enumerate(VIEWPOINTS, 1):
             row.addWidget(button(action(self, name, str(number), partial(self.look_from, name))))
         action(self, "Zoom in", "+", lambda: self._magnify(1.2))
@@ -106,7 +110,7 @@ class SceneView(Pane):
         if len(hands) and not self._drag:
             middle = hands.mean(axis=0)
             near = np.clip(around, middle - _FARTHEST_FRAMED, middle + _FARTHEST_FRAMED)
-            self.orbit.follow(np.concatenate([hands, near]), seconds)
+            self.orbit.follow(np.concatenate([hands, near]), seconds, self.width() / self.height())
 
     def present(self, presenting: bool) -> None:
         """Hides the controls, and sways the view until the user turns it."""
@@ -114,8 +118,7 @@ class SceneView(Pane):
         self._presented, self.orbit.sway = time.monotonic(), 0.0
         self._reminder.start()
         self.caption = "" if presenting else "3D"
-        for each in self.findChildren(QToolButton):
-            each.setVisible(not presenting)
+        self._buttons.setVisible(not presenting)
         self.update()
 
     def clear(self) -> None:
@@ -141,7 +144,7 @@ class SceneView(Pane):
             painter.drawImage(self._area(), self.image.mirrored(self.mirrored, False))
             overlay.paint_names(painter, self._doing, 18 if self._presenting else 11)
             if not self._presenting:
-                overlay.paint_tools(painter)
+                overlay.paint_tools(painter, self._side)
             elif self._reminder.isActive():
                 area = QRectF(self.rect()).adjusted(0, MARGIN, 0, 0)
                 tag(painter, area, Qt.AlignHCenter, "Esc brings the panels back", theme.MUTED)
@@ -155,13 +158,17 @@ class SceneView(Pane):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._mouse, self._swaying = event.pos(), False
         self._drag = self._handle_at(event.pos()) if event.button() == Qt.LeftButton else None
+        self._point_at(self._drag)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._drag = None
 
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not event.buttons():
-            self.setCursor(Qt.SizeAllCursor if self._handle_at(event.pos()) else Qt.ArrowCursor)
+            self._point_at(self._handle_at(event.pos()))
             return
         moved = event.pos() - self._mouse
         right, down = -moved.x() if self.mirrored else moved.x(), moved.y()
@@ -178,6 +185,12 @@ class SceneView(Pane):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._magnify(1.001 ** event.angleDelta().y())
+
+    def _point_at(self, handle: Drag | None) -> None:
+        if (side := handle.side if handle else None) != self._side:
+            self._side = side
+            self.setCursor(Qt.SizeAllCursor if handle else Qt.ArrowCursor)
+            self.update()
 
     def _magnify(self, factor: float) -> None:
         self.orbit.magnify(factor)

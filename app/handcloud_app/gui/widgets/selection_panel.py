@@ -32,7 +32,7 @@ class SelectionPanel(QWidget):
         for side in (None, *SIDES):
             self.side.addItem(side or "both", side)
         self.side.setCurrentText(options.side or "both")
-        self.zone = QLineEdit(accessibleName="Box", placeholderText="x0,y0,z0,x1,y1,z1")
+        self.zone = QLineEdit(accessibleName="Zone", placeholderText="Zone, m: x0,y0,z0,x1,y1,z1")
         self._show_zone(options.zone)
         self.toggle_zone = action(
             self, "Box the hands, or lift the box", "X", symbol="cube-outline"
@@ -91,10 +91,9 @@ class SelectionPanel(QWidget):
         rows = {
             "Most hands": [self.max_hands],
             "Least score": [self.min_score],
+            "Smoothing": [self.smoothing],
             "Side": [self.side],
             "Range, m": [self.near, self.far],
-            "Zone, m": [self.zone],
-            "Smoothing": [self.smoothing],
         }
         grid = QGridLayout(self, spacing=4)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -102,7 +101,8 @@ class SelectionPanel(QWidget):
             grid.addWidget(label(title, "muted"), row, 0)
             for column, control in enumerate(controls, 1):
                 grid.addWidget(control, row, column, 1, 2 // len(controls))
-        grid.addWidget(self.problem, len(rows), 0, 1, 3)
+        for row, wide in enumerate((self.zone, self.problem), len(rows)):
+            grid.addWidget(wide, row, 0, 1, 3)
 
 
 def _number(

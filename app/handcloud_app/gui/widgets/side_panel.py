@@ -17,11 +17,12 @@ from PyQt5.QtWidgets import (
 
 from handcloud.simulation.video import SCENES
 from handcloud.sources.registry import is_simulated
+from handcloud_app.gui.settings import Settings, SourceSettings
 from handcloud_app.gui.widgets.controls import action, button, check_box, label, switch
 from handcloud_app.gui.widgets.selection_panel import SelectionPanel
 from handcloud_app.gui.widgets.speed_panel import SpeedPanel
 from handcloud_app.gui.workers.calibration import KINDS
-from handcloud_app.gui.workers.messages import Found
+from handcloud_app.gui.workers.messages import Found, Opened
 from handcloud_app.options import TrackingOptions
 
 _SIMULATED = {f"Simulated: {name}": f"simulated:{name}" for name in SCENES}
@@ -92,6 +93,19 @@ class SidePanel(QScrollArea):
             self.backends.model().item(row).setEnabled(not problem)
         self.backends.setCurrentText(backend)
 
+    def show_settings(self, settings: Settings) -> None:
+        """Of a source that is being opened."""
+        self.show_source(settings.source.name)
+        self.show_calibrations(settings.tracking)
+        self.mirrored.setChecked(settings.source.mirrored)
+        self.color.setChecked(bool(settings.source.options.get("color")))
+
+    def show_opened(self, source: Opened, settings: SourceSettings) -> None:
+        self.show_source(source.name)
+        if settings.options.get("color") is None:
+            self.color.setChecked(bool(source.length) and source.has_color)
+        self.color.setEnabled(source.has_color or not source.length or is_simulated(source.name))
+
     def show_calibrations(self, options: TrackingOptions) -> None:
         paths = {name: getattr(options, kind.option) for name, kind in KINDS.items()}
         lines = [f"{name}: {path.name}" for name, path in paths.items() if path]
@@ -110,12 +124,13 @@ class SidePanel(QScrollArea):
         for text, spec in choices:
             self.sources.addItem(text, spec)
         self.sources.setCurrentIndex(self.sources.findData(source))
+        wants_camera = self._cameras == [] and source in ("", "simulated")
         notes = [
-            "No camera was found; the command handcloud doctor says why." * (self._cameras == []),
+            "No camera was found; the command handcloud doctor says why." * wants_camera,
             "This scene is simulated." * is_simulated(source),
         ]
         self.source_note.setText("\n".join(filter(None, notes)))
-        self.source_note.setVisible(is_simulated(source) or (any(notes) and not source))
+        self.source_note.setVisible(any(notes))
 
 
 def _row(*widgets: QWidget, wide: int) -> QHBoxLayout:

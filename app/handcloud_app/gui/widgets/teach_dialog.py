@@ -47,6 +47,8 @@ class TeachDialog(QDialog):
         self.finished.connect(self._stop)
 
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        column.setContentsMargins(18, 16, 18, 16)
+        column.setSpacing(10)
         top.addWidget(self.name, 1)
         top.addWidget(self.start_button)
         bottom.addWidget(self._in_use, 1)

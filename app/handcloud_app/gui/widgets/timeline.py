@@ -1,24 +1,36 @@
 """Play, pause, step, scrub, loop and speed."""
 
+import math
+
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
+from handcloud_app.gui.settings import Settings
 from handcloud_app.gui.theme import icon
-from handcloud_app.gui.widgets.controls import action, button, label, switch
+from handcloud_app.gui.widgets.controls import action, button, clock, label, switch
 from handcloud_app.gui.widgets.scrubber import Scrubber
+from handcloud_app.gui.worker import Worker
+from handcloud_app.gui.workers.link import Ended
+from handcloud_app.gui.workers.messages import Failure
 from handcloud_app.gui.workers.player import Playback
+from handcloud_app.gui.workers.preview import Glimpse, preview
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+_PREVIEW_FROM = 60
+"""Frames. Playing a shorter clip marks it sooner than another process could."""
 
 
 class Timeline(QWidget):
     steered = pyqtSignal(Playback)
     sought = pyqtSignal(int)
     stepped = pyqtSignal(int)
+    said = pyqtSignal(object)
+    """A fault in the preview."""
 
     def __init__(self) -> None:
         super().__init__()
         self.playing = True
+        self.preview: Worker | None = None
         self._play = action(self, "Play or pause", "Space", self._toggle, "pause")
         self._loop = switch(self, "Loop", "L", "loop", True, "repeat")
         self._loop.toggled.connect(self._steer)
@@ -47,16 +59,33 @@ class Timeline(QWidget):
             row.addWidget(widget, widget is self.slider)
         self.start(None)
 
-    def start(self, length: int | None) -> None:
-        """For a clip of `length` frames, or for a camera, which has no timeline."""
+    def start(self, length: int | None, file: Settings | None = None) -> None:
+        """For a clip of `length` frames, or for a camera, which has no timeline.
+
+        A `file` is looked through for hands, once its first frame is on show.
+        """
+        self.stop_preview()
+        self._unseen = file if (length or 0) >= _PREVIEW_FROM else None
+        self._earliest = math.inf
         self.slider.blockSignals(True)
         self.slider.start(length or 1)
         self.slider.blockSignals(False)
-        self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"0{length} / {length}"))
+        widest = f"000:00 · {length} / {length}"
+        self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest))
         self.set_playing(True)
 
-    def show_frame(self, index: int) -> None:
-        self._place.setText(f"{index} / {self.slider.maximum()}")
+    def stop_preview(self) -> None:
+        if self.preview:
+            self.preview.stop()
+        self.preview = None
+
+    def show_frame(self, index: int, time: float) -> None:
+        """`time` is seconds on the source's clock."""
+        if self._unseen:
+            self.preview, self._unseen = Worker(preview, self._unseen), None
+            self.preview.said.connect(self._hear)
+        self._earliest = min(self._earliest, time)
+        self._place.setText(f"{clock(time - self._earliest)} · {index} / {self.slider.maximum()}")
         if not self.slider.isSliderDown():
             self.slider.blockSignals(True)
             self.slider.setValue(index)
@@ -66,6 +95,15 @@ class Timeline(QWidget):
         self.playing = playing
         self._play.setIcon(icon("pause" if playing else "play"))
         self._steer()
+
+    def _hear(self, message: object) -> None:
+        match message:
+            case Glimpse(index, sides):
+                self.slider.glimpse(index, sides)
+            case Failure():
+                self.said.emit(message)
+            case Ended():
+                self.stop_preview()
 
     def _toggle(self) -> None:
         if not self.playing and self.slider.value() == self.slider.maximum():

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QResizeEvent
 from PyQt5.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from handcloud_app.gui.figures import Figure, Figures
@@ -32,10 +33,29 @@ _LAYERS = {
     "close-up": ("Close-up of the selected hand", "F", False),
 }
 """Text, key and first state of each switch."""
+_LONGEST_STEP = 12
+"""Frames that the plot's line may bridge, as a busy window is not shown them all."""
 _HALF_BOX = 0.12
 """Metres, of a new zone while there is no hand to fit it to."""
 _ROOM = np.array([(-0.15, 0, 0), (0.15, 0, 0)])
 """(2, 3) metres to either side of a lone hand that stay in view, except in close-up."""
+
+
+class _Column(QWidget):
+    """The picture, at most 4:3, over a panel that takes the rest of the height."""
+
+    def __init__(self, picture: QWidget, panel: QWidget) -> None:
+        super().__init__()
+        self._picture, self._panel = picture, panel
+        column = QVBoxLayout(self, spacing=0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(picture, 1)
+        column.addWidget(panel)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        room = self.height() - self._panel.minimumHeight()
+        height = self.height() if self._panel.isHidden() else min(3 * self.width() // 4, room)
+        self._picture.setMaximumHeight(max(height, self._picture.minimumHeight()))
 
 
 class Views(QSplitter):
@@ -56,20 +76,17 @@ class Views(QSplitter):
             signal.connect(lambda: self._draw(reframe=True))
         self.depth_view.picked.connect(self.hands.pick)
 
-        self._right = QWidget()
-        column = QVBoxLayout(self._right, spacing=0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.depth_view, 1)
-        column.addWidget(self.hands)
+        self._right = _Column(self.depth_view, self.hands)
         self.addWidget(self.scene_view)
         self.addWidget(self._right)
         self.setSizes([6200, 4200])
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
+        joined = not self.snapshot or snapshot.index - self.snapshot.index <= _LONGEST_STEP
         self.snapshot, self._figures = snapshot, self._steadier.update(snapshot.hands)
         self._doing = _doing(snapshot)
         self.hands.show_hands(snapshot.hands, self._doing)
-        self.hands.plot.add(snapshot.raw.time, snapshot.setup.place(snapshot.hands))
+        self.hands.plot.add(snapshot.raw.time, snapshot.setup.place(snapshot.hands), joined)
         self._draw()
 
     def clear(self, simulated: bool = False) -> None:

@@ -1,5 +1,6 @@
 """The 3D process: Open3D draws each scene in a hidden window, and the picture is sent back."""
 
+import math
 import os
 import time
 from dataclasses import dataclass
@@ -41,6 +42,14 @@ def render(link: Link) -> None:
             time.sleep(_REST * (time.process_time() - began))
 
 
+def _smoothed(picture: np.ndarray, point_size: float) -> np.ndarray:
+    """With the cracks between points closed, and the steps of edges softened."""
+    side = 2 * math.ceil(point_size / 4) + 1
+    closed = cv2.morphologyEx(picture, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    cv2.copyTo(closed, cv2.inRange(picture, BACKGROUND, BACKGROUND), picture)
+    return cv2.GaussianBlur(picture, (3, 3), 0.55)
+
+
 class _Canvas:
     def __init__(self) -> None:
         with reworded(HandcloudError, "Open3D cannot be loaded", ImportError, OSError):
@@ -74,6 +83,7 @@ class _Canvas:
         self._aim(scene)
         drawn = self._window.capture_screen_float_buffer(do_render=True)
         picture = cv2.convertScaleAbs(np.asarray(drawn), alpha=255)
+        picture = _smoothed(picture, cloud.point_size)
         draw_translucent(picture, scene, cloud)
         return picture
 
