@@ -93,7 +93,7 @@ def points_term(
         px, py, pz = points[point, 0], points[point, 1], points[point, 2]
         s = nearest_sphere(table, px, py, pz, 1.0)
         x, y, z = px - spheres[s, 0], py - spheres[s, 1], pz - spheres[s, 2]
-        length = math.sqrt(x * x + y * y + z * z) + 1e-9
+        length = max(math.sqrt(x * x + y * y + z * z), 1e-9)
         least = length - radii[s] + max(z, 0.0)
         squared = (least / SURFACE_SIGMA) ** 2
         energy += weight * math.log1p(squared) / 2

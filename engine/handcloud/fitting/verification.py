@@ -128,8 +128,8 @@ def _mark(
     """Give that `kind` to the pixels whose points lie within `reach` metres of a (3,) centre."""
     top, bottom, left, right = _window(centre, reach, focal)
     cx, cy, cz = centre[0], centre[1], centre[2]
-    for row in range(top, bottom):
-        for column in range(left, right):
+    for row in range(np.uint32(top), np.uint32(max(bottom, 0))):  # unsigned ones need no wrapping
+        for column in range(np.uint32(left), np.uint32(max(right, 0))):
             if kinds[row, column] != kind:
                 x, y, z = _point(surface, focal, row, column)
                 if (x - cx) ** 2 + (y - cy) ** 2 + (z - cz) ** 2 < reach**2:

@@ -58,19 +58,21 @@ def views_of(observations: Sequence[Observation]) -> tuple[View, ...]:
     for each in observations:
         (axes, origin), cube, mixture = placement_of(each), each.cube, each.mixture
         points, surface = _skin_points(each.crop, each.mask, cube.distance, cube.half, cube.focal)
-        from_first = (axes.T @ first_axes, (first_origin - origin) @ axes) if views else _SAME
+        turn, shift = (axes.T @ first_axes, (first_origin - origin) @ axes) if views else _SAME
         centres = mixture.centres.reshape(-1, 3).dot(cube.axes).reshape(mixture.centres.shape)
-        in_mixture, guess = (mixture.weights, centres, mixture.sigmas), each.joints.dot(cube.axes)
         views.append(
             View(
-                *from_first,
+                turn,
+                shift,
                 points,
                 surface,
                 each.crop[3],
                 each.mask,
                 cube.focal,
-                *in_mixture,
-                guess,
+                mixture.weights,
+                centres,
+                mixture.sigmas,
+                each.joints.dot(cube.axes),
                 each.sigma,
                 _NO_RAYS if each.rays is None else _turned(each.rays, cube.axes),
             )

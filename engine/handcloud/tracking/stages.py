@@ -78,12 +78,17 @@ class Stages:
         context = self._context(track, neighbours)
         result = fit(self.to_fit(track), track.shape, context, settings.weights, search)
         assert result.size is not None
-        result = result._replace(size=without_hint(result.size, observation, settings))
-        sizes = track.sizes.with_frame(result.size, track.sigma, settings)
+        size = without_hint(result.size, observation, settings)
+        result = result._replace(size=size)
+        sizes = track.sizes.with_frame(size, track.sigma, settings)
         if not method.feedback:
             return track.but(fit=result, sizes=sizes)
         centre, direction = placement(result.pose.joints(track.shape))
         return track.but(fit=result, sizes=sizes, centre=centre, direction=direction)
+
+    def read(self, track: Track, neighbours: Sequence[Track]) -> Track:
+        """Observed and fitted."""
+        return self.fitted(self.observed([track], neighbours)[0], neighbours)
 
     def to_fit(self, track: Track) -> list[Observation]:
         """One camera has one observation of it."""

@@ -136,9 +136,7 @@ def _best_of_rivals(track: Track, tracks: Sequence[Track], stages: Stages) -> Tr
     """The best of other starts on the same hand. Those that come near it vote on its side."""
     settings = stages.settings
     starts = [rival_of(track, kind, settings) for kind in settings.start_rivals]
-    starts = side_by_side(
-        lambda each: stages.fitted(stages.observed([each], tracks)[0], tracks), starts
-    )
+    starts = side_by_side(lambda each: stages.read(each, tracks), starts)
     leader = max(starts, key=lambda each: merit(each, settings))
     if merit(leader, settings) < merit(track, settings) - settings.winning_lead:
         return track
