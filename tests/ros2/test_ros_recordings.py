@@ -82,6 +82,12 @@ def test_every_message_holds_the_hand(tmp_path, world):
         assert np.linalg.norm(points - hand.joints[1:, None], axis=2).min(axis=1).max() < 1e-6
 
 
+def test_a_file_stands_upright_in_the_layouts_fixed_frame(tmp_path):
+    (static,) = read(write(tmp_path / "a.mcap", [[], [flat_hand()]]))["/tf_static"]
+    right, down, forward = placed_frames(static, "camera_link")[OPTICAL][:3, :3].T
+    assert np.array([forward, -right, -down]) == pytest.approx(np.eye(3))
+
+
 def test_the_palms_covariance_is_that_of_a_fit_to_noisy_joints():
     hand, rng = random_hand(4, "left"), np.random.default_rng(0)
     palm = hand.joints[[0, 5, 9, 13, 17]]

@@ -41,16 +41,19 @@ from handcloud.tracking.result import Result
 
 COLOR_FRAME = "color_optical_frame"
 TF_TOPIC = "/tf_static"
+UPRIGHT_FRAME = "camera_link"
+_UPRIGHT = cdr.Links(((UPRIGHT_FRAME, OPTICAL_FRAME),), np.array([[0, 0, 0, -0.5, 0.5, -0.5, 0.5]]))
+"""Viewers take z for up, and would lay the optical frame on its back. This has x forward."""
 JPEG_FORMAT = "rgb8; jpeg compressed bgr8"
 """What ROS's image_transport calls an ordinary JPEG file of an `rgb8` image."""
 _SAME_TIME_SECONDS = 0.001
 """Less than any two pictures are apart, and more than rounding."""
 _LATCHED = (
-    "- {history: 1, depth: 1, reliability: 1, durability: 1, deadline: {sec: 0, nsec: 0}, "
+    "- {history: 1, depth: 100, reliability: 1, durability: 1, deadline: {sec: 0, nsec: 0}, "
     "lifespan: {sec: 0, nsec: 0}, liveliness: 0, liveliness_lease_duration: {sec: 0, nsec: 0}, "
     "avoid_ros_namespace_conventions: false}"
 )
-"""Reliable and transient local, which tf2 demands of its static topic."""
+"""Reliable and transient local, which tf2 demands of its static topic. It keeps every link."""
 
 
 class EncodedHands(NamedTuple):
@@ -63,12 +66,15 @@ class HandsEncoder:
     """Works apart from the writer: its first use can take seconds, and depth must not wait."""
 
     def __init__(self) -> None:
-        self._topics = HandTopics()
+        self._topics, self._begun = HandTopics(), False
 
     def encode(self, record: dict[str, Any], result: Result | None) -> EncodedHands:
         """A line of `.jsonl` output, and the ROS messages of the result that it holds."""
         header = Header(stamp_nanoseconds(record["time"]), OPTICAL_FRAME)
         messages = [(HANDS_TOPIC, STRING, cdr.string(encode(record)))]
+        if not self._begun:
+            messages.append((TF_TOPIC, TF_MESSAGE, cdr.transforms(header.stamp, [_UPRIGHT])))
+            self._begun = True
         for message in self._topics.messages(header, result) if result else ():
             messages.append((message.topic, message.kind, message.encode()))
         return EncodedHands(header.stamp, messages)
