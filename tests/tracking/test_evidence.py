@@ -98,3 +98,9 @@ def test_a_hidden_finger_is_remembered_less_and_less():
     assert not np.array(holds)[:, ~index_finger].any()
     assert (np.diff(widths, axis=0)[:, 8] > 0).all()
     assert widths[0][8] < 0.6 and widths[-1][8] > 0.95 and widths[0][12] == 1
+
+
+def test_a_hint_decides_a_doubtful_side_but_not_a_clear_one():
+    doubtful, clear = (after_views([each]).with_hint("left", 1.0) for each in (0.3, 3))
+    assert doubtful.side == "left" and not doubtful.is_sure(SETTINGS)
+    assert clear.side == "right" and clear.score < after_views([3]).score

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcloud.core.world import WorldFrame
-from handcloud.model.skeleton import TIPS
+from handcloud.model.skeleton import KNUCKLES, TIPS
 from handcloud.perception.crop import CROP_SIZE, HALF_CUBE, MASK_SIZE, Cube
 from handcloud.perception.mixture import Mixture
 
@@ -44,6 +44,11 @@ class Observation:
     def relative_sigma(self) -> float:
         """Metres: `mean_sigma`, scaled to a hand of size 1."""
         return self.mean_sigma * HALF_CUBE / self.cube.half
+
+    @property
+    def palm_sigma(self) -> float:
+        """Metres: the mean over the knuckles."""
+        return sum(self.sigma[KNUCKLES].tolist()) / len(KNUCKLES)
 
     @property
     def tips_outside(self) -> int:

@@ -31,6 +31,7 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
     if track.fit.shown is not None:
         gains = settings.visibility_gain, settings.shown_gain
         _weigh_by_depth(visibility, track.fit.shown, gains, settings.shown_shares)
+    model_sigma = math.hypot(settings.model_sigma, settings.blur_share * observation.palm_sigma)
     sigma = _sigma(
         observation.mixture.sigma_around(joints),
         visibility,
@@ -40,7 +41,7 @@ def hand_of(track: Track, camera: Camera, settings: Settings) -> Hand:
         pose.rotation[:, 0].copy(),
         track.sizes.variance(settings),
         1 - track.sides.score,
-        (settings.model_sigma, settings.hidden_sigma, settings.misplaced_sigma),
+        (model_sigma, settings.hidden_sigma, settings.misplaced_sigma),
     )
     return Hand(
         track.id,

@@ -164,6 +164,10 @@ class Settings:
     """The most that a view counts when those two cues disagree."""
     sure_side_log_odds: float = 2.5
     """Below which the other side is a rival. More costs time."""
+    partner_log_odds: float = 1.0
+    """For a new hand being the other of a sure one nearby. More mistakes two people's hands."""
+    partner_distance: float = 0.8
+    """Metres within which two hands are likely one person's."""
     side_hysteresis: float = 0.1
     """Against its side at which a reported track changes. More flickers less, and mends later."""
     side_memory_seconds: float = 0.5
@@ -239,8 +243,10 @@ class Settings:
     """The share that neither gains nor loses, and that beyond which it tells nothing more."""
 
     # The reported sigma
-    model_sigma: float = 0.0045
+    model_sigma: float = 0.004
     """Metres by which real hands differ from simulated ones, which the network cannot know."""
+    blur_share: float = 1.0
+    """Of the palm's sigma, added to every joint: a sensor that blurs a hand also shifts it."""
     hidden_sigma: float = 0.003
     """Metres more for a hidden joint, as people need not keep the simulator's habits."""
     misplaced_sigma: float = 0.015

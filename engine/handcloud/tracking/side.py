@@ -73,6 +73,12 @@ class SideEvidence(NamedTuple):
             for_right=max(self.for_right, other.for_right),
         )
 
+    def with_hint(self, side: str, log_odds: float) -> "SideEvidence":
+        """As if a view had spoken this clearly for that side."""
+        hint = SideEvidence(side, *((log_odds, 0.0) if side == "left" else (0.0, log_odds)))
+        both = self.joined(hint)
+        return both if both.log_odds >= 0 else both._replace(side=side)
+
     def overturned(self, settings: Settings) -> "SideEvidence":
         """The other side, by a narrow margin: its reading has won a contest."""
         clearest = self.clearest

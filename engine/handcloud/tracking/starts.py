@@ -8,6 +8,7 @@ import numpy as np
 
 from handcloud.core.zone import FARTHEST_HAND
 from handcloud.model.shape import HandShape
+from handcloud.model.skeleton import other_side
 from handcloud.parallel import side_by_side
 from handcloud.perception.detector import Proposal
 from handcloud.tracking.association import owner_of, same_hand
@@ -113,7 +114,25 @@ def started(
         if same or shortfall > 0:
             share = 1 if same else min(shortfall / settings.hopeless_log_odds, 1)
             refusals.append(Refusal(proposal, share * settings.refusal_seconds))
-    return accepted, refusals
+    known = [*confirmed(tracks), *accepted]
+    return [_as_partner(each, known, stages) for each in accepted], refusals
+
+
+def _as_partner(track: Track, known: Sequence[Track], stages: Stages) -> Track:
+    """With a doubtful side decided by the one hand beside it, which is likely the same person's."""
+    settings = stages.settings
+    near = [
+        each
+        for each in known
+        if math.dist(each.centre, track.centre) < settings.partner_distance
+        and not same_hand(track, each, settings)
+    ]
+    if len(near) != 1 or not near[0].sides.is_sure(settings):
+        return track
+    sides = track.sides.with_hint(other_side(near[0].side), settings.partner_log_odds)
+    if sides.side == track.side:
+        return track.with_sides(sides)
+    return stages.read(track.with_sides(sides), known)
 
 
 def _log_odds(track: Track, settings: Settings) -> float:
