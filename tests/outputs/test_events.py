@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from posed_hands import random_world
 
 from handcloud import Event, Interpreter, Result
+from handcloud.interaction import postures
 from handcloud.interaction.held import Held
 
 OPEN = acting()
@@ -55,7 +56,7 @@ def test_a_grasp_lasts_until_the_hand_surely_opens():
     closing = [acting((curl,) * 4, 0.02) for curl in range(50, 101, 5)]
     carried = [acting(GRASP, gap, hidden=True, sigma=0.015) for gap in (0, 0, 0, 0.07, 0.07, 0.07)]
     frames = closing + carried + [acting(GRASP, 0.06)] * 2
-    assert story(frames) == ["8 grab start", "18 grab end"]
+    assert story(frames) == ["7 grab start", "18 grab end"]
 
 
 def test_a_hand_at_rest_grasps_nothing_even_after_a_fist():
@@ -69,6 +70,13 @@ def test_in_a_loose_fist_only_a_thumb_on_the_index_finger_pinches(towards_middle
     hand = acting((135,) * 4)
     hand.joints[4] = hand.joints[8] + towards_middle * (hand.joints[12] - hand.joints[8])
     assert story([hand] * 3) == expected
+
+
+@pytest.mark.parametrize(("chance", "expected"), [(0.8, []), (0.95, ["1 pinch start"])])
+def test_a_hand_that_is_found_closed_must_be_sure_to_pinch(monkeypatch, chance, expected):
+    monkeypatch.setattr(postures, "pinch_chance", lambda cues: chance * (cues.gap < 0.01))
+    assert story([OPEN] + [pinching()] * 3) == ["2 pinch start"]
+    assert story([pinching()] * 3) == expected
 
 
 def test_a_hand_that_appears_closed_or_closes_very_slowly_grasps_nothing():

@@ -63,7 +63,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="weights; default: the shipped ones")
     parser.add_argument("-o", "--output", type=Path, default=WEIGHTS_FILE)
     args = parser.parse_args()
-    tracker, examples = Tracker("cpu", model=args.model), []
+    tracker = Tracker("cpu", model=args.model)
+    examples: list[Example] = []
     for seed in range(args.takes):
         movements, shots = take(seed, varied=seed % 8 > 5, bodies=TRAINING_BODIES)
         tracker.reset()

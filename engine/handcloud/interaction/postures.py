@@ -17,7 +17,8 @@ PINCH_CHANCE = 0.65
 """Over this a pinch starts. Lowering it finds more from bad sides, and more near misses,
 loose fists and grasps."""
 SURE_PINCH_CHANCE = 0.9
-"""Over this a seen thumb turns a grasp into a pinch."""
+"""What a pinch needs, with a seen thumb, to replace a grasp. So it does in a hand that was found
+closed, which may be a grasp that was lost for a moment."""
 INDEX_LEAD = 0.007
 """The least `index_lead` of a pinch in a loose fist: a seen fingertip's sigma."""
 PARTED_GAP = 0.015
@@ -28,9 +29,9 @@ MOVED_CURL = 20.0
 """A change of one curl that is no noise. For the mean of four it is half that."""
 FIST_CURLS = (155.0, 120.0)
 """The mean curl over which a fist starts, and under which it ends."""
-GRASP_CURLS = (80.0, 70.0)
-"""The same around a thing. That is as at rest, so the hand must also have just closed."""
-GRASP_CLOSURES = (45.0, 60.0)
+GRASP_CURLS = (70.0, 65.0)
+"""The same around a thing. That is no more than at rest, so the hand must also have just closed."""
+GRASP_CLOSURES = (45.0, 55.0)
 """A hand that closes from under the first to over the second grasps."""
 GRASP_SECONDS = 1.5
 """A hand that takes longer over that is relaxing."""
@@ -76,6 +77,8 @@ class Postures:
         """The least mean curl, and the index finger's, of late."""
         self._pinching_curl = math.nan
         """The index finger's when the tips last touched."""
+        self._found_closed = True
+        """Whether the tips have never been surely apart."""
 
     @property
     def kind(self) -> str | None:
@@ -89,6 +92,7 @@ class Postures:
         self._openest_index = min(cues.curls[0], self._openest_index + FORGETTING_SPEED * seconds)
         if cues.closure < GRASP_CLOSURES[0]:
             self._open_at = time
+        self._found_closed = self._found_closed and not _are_apart(cues)
         # The limp fingers of a hand that is flung or dropped fall together.
         deliberate = hand.score >= LEAST_SCORE and math.hypot(*hand.velocity.tolist()) < START_SPEED
         chance = pinch_chance(cues) if deliberate else 0.0
@@ -127,7 +131,7 @@ class Postures:
             return False  # the tips pass each other as a fist opens
         if tuck(cues.curls) > FIST_CURLS[1] and cues.index_lead < INDEX_LEAD:
             return False  # the thumb lies across the fingertips of a loose fist
-        if kept is Posture.GRASP:
+        if kept is Posture.GRASP or self._found_closed:
             return cues.thumb_seen and chance > SURE_PINCH_CHANCE
         return cues.thumb_seen or cues.curls[0] > self._openest_index + MOVED_CURL
 
@@ -145,7 +149,7 @@ class Postures:
         doubt = cues.curl_doubt
         if self._posture is Posture.PINCH:
             witnessed = cues.thumb_seen or cues.curls[0] < self._pinching_curl - MOVED_CURL
-            opened = witnessed and cues.gap - cues.gap_doubt / 2 > PARTED_GAP
+            opened = witnessed and _are_apart(cues)
             return not opened and tuck(cues.curls) - doubt < TUCKED_DEGREES[1]
         if self._posture is Posture.POINT:
             folded = min(cues.curls[1:]) + doubt > FOLDED_CURLS[1]
@@ -156,6 +160,10 @@ class Postures:
             return cues.curl > FIST_CURLS[1] and cues.curls[0] > POINTING_CURLS[1]
         least = (FIST_CURLS if self._posture is Posture.FIST else GRASP_CURLS)[1]
         return cues.curl + doubt > least and min(cues.curls) + doubt > least / 2
+
+
+def _are_apart(cues: Cues) -> bool:
+    return cues.gap - cues.gap_doubt / 2 > PARTED_GAP
 
 
 def _is_fist(cues: Cues) -> bool:
