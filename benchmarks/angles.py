@@ -89,8 +89,9 @@ def poses(tracker: Tracker) -> None:
             rows[-1][0] -= (*clinical_degrees(angles), *wrist)
             fists += [rows[-1][0, MCPS]] * kind.endswith("fist")
     errors, sigma, seen = np.transpose(rows, (1, 0, 2))
-    groups = {"MCP": MCPS, "PIP": DIPS - 1, "DIP": DIPS, "thumb": [0, 1, 2, 3]}
-    for name, columns in (groups | {"wrist flexion": [20], "wrist deviation": [21]}).items():
+    groups = {"MCP": MCPS, "PIP": DIPS - 1, "DIP": DIPS, "thumb abduction": [0, 1]}
+    groups |= {"thumb MCP": [2], "thumb IP": [3], "wrist flexion": [20], "wrist deviation": [21]}
+    for name, columns in groups.items():
         for status, which in (("measured", seen[:, columns] > 0), ("not", seen[:, columns] == 0)):
             error, doubt = errors[:, columns][which], SIGMAS_OF_DOUBT * sigma[:, columns][which]
             print(
@@ -175,6 +176,7 @@ def totals(tracker: Tracker) -> None:
             if any(result.hands for result in results[each.begun : each.over]):
                 pairs += totals_of(results[each.begun - REST : each.over], degrees)
     print(f"Simulated movements: {held(pairs)}")
+    print(f"  the thumb's: {held(pairs[:: len(FINGERS)])}")
 
 
 def fist(tracker: Tracker, folder: Path) -> None:

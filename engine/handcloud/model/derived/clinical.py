@@ -27,7 +27,7 @@ DIPS = np.array([CLINICAL_NAMES.index(f"{finger}_dip_flexion") for finger in FIN
 _SIGNS = np.array(
     [-1 if name in ("ring_mcp_abduction", "little_mcp_abduction") else 1 for name in CLINICAL_NAMES]
 )
-_ERROR_SHARES = np.array([0.5] * 4 + [0.66, 0.3, 0.5, 0.32] * 4)
+_ERROR_SHARES = np.array([0.5, 0.5, 0.6, 0.7] + [0.66, 0.3, 0.5, 0.32] * 4)
 """Neighbouring joints err together, so only a share turns a bone. From simulated video."""
 _DIP_SIGMAS = math.radians(9), math.radians(13)
 """Of a DIP angle that its outline gives, and what one that follows the PIP angle has on top of
