@@ -37,6 +37,7 @@ def test_it_gives_the_extremes_and_the_total_active_motion(tmp_path):
     assert "not a medical device" in page
     assert "To measure" not in page and "Left hand" not in page
     assert page.count("<svg viewBox") == 6 and page.count('class="extreme"') == 2 * 22
+    assert re.findall(r">([\d.]+) s</text>", page)[:3] == ["0", "0.1", "0.2"]
     assert page.index("Most MCP flexion") < page.index("joint by joint")
 
 

@@ -20,8 +20,9 @@ def plot_angles(series: AngleSeries, names: Sequence[str], title: str) -> str:
     of_wrist = names[0] in WRIST_NAMES
     low, high = (-90, 90) if of_wrist else (-30, 120)
     plot = Plot(title, (series.times[0], series.times[-1]), (low - 15, high + 8))
-    seconds = np.linspace(series.times[0], series.times[-1], 5)
-    plot.ticks(seconds, "{:.1f} s", range(low, high + 1, 30), "{}°")
+    plot.ticks(
+        _round_numbers(series.times[0], series.times[-1]), "{:g} s", range(low, high + 1, 30), "{}°"
+    )
     shown, joined = _thinned(series.times)
     for number, name in enumerate(names):
         column = NAMES.index(name)
@@ -39,7 +40,7 @@ def plot_taps(times: np.ndarray, gaps: np.ndarray, taps: Taps) -> str:
     during = (times >= start) & (times <= end)
     times, millimetres = times[during], 1000 * gaps[during]
     title = "Distance between the tips of thumb and index finger"
-    plot = _from_zero(title, np.linspace(start, end, 5), "{:.1f} s", millimetres.max())
+    plot = _from_zero(title, (start, end), "{:g} s", millimetres.max())
     shown, joined = _thinned(times, 4 * _MOST_POINTS)
     plot.line(times[shown], millimetres[shown], "line0 seen", joined)
     for at, seconds in np.column_stack(taps[:2])[taps.hesitant][:_MOST_POINTS]:
@@ -51,21 +52,29 @@ def plot_tremor(tremor: Tremor) -> str:
     """The spectrum, in millimetres from peak to peak."""
     firsts = np.arange(0, len(tremor.spectrum), len(tremor.spectrum) // _MOST_POINTS + 1)
     hertz, millimetres = tremor.frequencies[firsts], np.maximum.reduceat(tremor.spectrum, firsts)
-    ticks = np.arange(0, hertz[-1] + 2, 2)
-    plot = _from_zero(
-        "Spectrum of the hand's position", ticks, "{:.0f} Hz", 1000 * tremor.amplitude
-    )
+    title = "Spectrum of the hand's position"
+    plot = _from_zero(title, (0, hertz[-1]), "{:g} Hz", 1000 * tremor.amplitude)
     plot.line(hertz, 1000 * millimetres, "line0 seen")
     return plot.svg()
 
 
-def _from_zero(title: str, xs: np.ndarray, x_format: str, millimetres: float) -> Plot:
-    decade = 10.0 ** math.floor(math.log10(millimetres / 5))
-    step = next(each * decade for each in (1, 2, 5, 10) if 5 * each * decade >= millimetres)
+def _from_zero(title: str, span: tuple[float, float], x_format: str, millimetres: float) -> Plot:
+    step = _round_step(millimetres)
     steps = math.ceil(millimetres / step)
-    plot = Plot(title, (xs[0], xs[-1]), (0, (steps + 0.3) * step))
-    plot.ticks(xs, x_format, step * np.arange(steps + 1), "{:g}")
+    plot = Plot(title, span, (0, (steps + 0.3) * step))
+    plot.ticks(_round_numbers(*span), x_format, step * np.arange(steps + 1), "{:g}")
     return plot
+
+
+def _round_numbers(start: float, end: float) -> np.ndarray:
+    step = _round_step(end - start)
+    return step * np.arange(math.ceil(start / step), math.floor(end / step) + 1)
+
+
+def _round_step(length: float, most: int = 7) -> float:
+    """The least of 1, 2 and 5 times a power of ten that covers `length` in `most` steps."""
+    decade = 10.0 ** math.floor(math.log10(length / most))
+    return next(each * decade for each in (1, 2, 5, 10, 20) if most * each * decade >= length)
 
 
 def _thinned(times: np.ndarray, most: int = _MOST_POINTS) -> tuple[np.ndarray, np.ndarray]:
