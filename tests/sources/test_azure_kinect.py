@@ -51,7 +51,7 @@ def calibration(distortion=(K1, K2, K3, K4, K5, K6, 0, 0, P2, P1)):
 def write_mkv(path, microseconds, title="DEPTH", color=False):
     with av.open(str(path), "w", options={"allow_raw_vfw": "1"}) as file:
         track = file.add_stream("ffv1", 30, width=320, height=288, pix_fmt="gray16le")
-        track.metadata["title"], track.gop_size = title, 1
+        track.metadata["title"], track.codec_context.gop_size = title, 1
         if color:
             colors = file.add_stream("mjpeg", 30, width=128, height=72, pix_fmt="yuvj422p")
             colors.metadata.update(title="COLOR", K4A_COLOR_MODE="MJPG_720P")

@@ -53,7 +53,8 @@ class Writer(writer.Writer):
         self._container = av.open(self._muxed, "w", format="mp4", options=flags)
         options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": "30"}
         self._stream = self._container.add_stream("libx264", 30, options, time_base=_TICK)
-        self._stream.thread_count = 1  # more cost CPU time, and drawing is the slower step
+        self._codec = self._stream.codec_context
+        self._codec.thread_count = 1  # more cost CPU time, and drawing is the slower step
         self._time, self._seconds, self._ticks = math.inf, 0.0, -1
         self._failure: OSError | None = None
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="handcloud-video")
@@ -78,11 +79,11 @@ class Writer(writer.Writer):
         overlay = draw_hands(frame, [hand.in_world(None) for hand in hands])
         if self._ticks < 0:
             height, width, _ = overlay.shape
-            self._stream.width, self._stream.height = width + width % 2, height + height % 2
+            self._codec.width, self._codec.height = width + width % 2, height + height % 2
         else:
             self._seconds += playing_gap(self._time, frame.time)
         self._time, self._ticks = frame.time, max(round(self._seconds / _TICK), self._ticks + 1)
-        overlay = _fitted(overlay, self._stream.width, self._stream.height)
+        overlay = _fitted(overlay, self._codec.width, self._codec.height)
         # OpenCV converts in a tenth of FFmpeg's time.
         planes: Any = cv2.cvtColor(overlay, cv2.COLOR_RGB2YUV_I420)
         picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")

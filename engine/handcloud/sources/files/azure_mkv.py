@@ -90,7 +90,8 @@ class _Track:
     """The packets of one stream, by number."""
 
     def __init__(self, file: Any, stream: Any) -> None:
-        self._file, self.stream, self.size = file, stream, (stream.width, stream.height)
+        self._file, self.stream = file, stream
+        self.size = stream.codec_context.width, stream.codec_context.height
         self.stamps = array("q")
         self._following: Iterator[Any] = iter(())
         self._next = -1
