@@ -21,7 +21,7 @@ from handcloud_app.gui.figures import Figure
 from handcloud_app.gui.orbit import Orbit
 from handcloud_app.gui.scene.cloud import Cloud, point_cloud
 from handcloud_app.gui.scene.content import Content, Scene
-from handcloud_app.gui.scene.guides import faint_lines
+from handcloud_app.gui.scene.guides import faint_lines, rods_of
 from handcloud_app.gui.scene.surface import hand_surface
 from handcloud_app.gui.scene.translucent import draw_translucent
 from handcloud_app.gui.zone_handles import Drag, handles
@@ -122,6 +122,20 @@ def test_the_clouds_of_a_rig_meet_in_the_first_cameras_frame():
     points = point_cloud(scene_of({"points"}, RigFrame.of([WALL, WALL]), rig=rig)).points
     first, second = abs(points[:, 2] - 0.8) < 1e-4, abs(points[:, 0] - 0.1) < 1e-4
     assert (first | second).all() and min(first.mean(), second.mean()) > 0.3
+
+
+@pytest.mark.parametrize(("millimetres", "cleared"), [(300, True), (650, False)])
+def test_points_well_before_a_hand_open_to_show_it(tracked, millimetres, cleared):
+    hand, screen = posed(tracked), replace(WALL, depth=np.full_like(WALL.depth, millimetres))
+    figure = Figure(hand, np.zeros(21, bool), hand.joints[None])
+    scene = scene_of({"points", "skin"}, screen, [figure])
+    drawn = KDTree(scene.orbit.project(point_cloud(scene).points, SIZE)[:, :2])
+    gaps = drawn.query(scene.orbit.project(hand.joints, SIZE)[:, :2])[0]
+    assert ((gaps > 1.5) == cleared).all() and drawn.n > 20_000
+
+
+def test_a_camera_just_before_the_viewpoint_is_left_out():
+    assert [len(rods_of(scene_of({"guides"}, radius=each))) for each in (0.3, 1.0)] == [0, 1]
 
 
 def test_points_outside_the_zone_are_dimmed():

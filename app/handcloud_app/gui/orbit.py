@@ -23,6 +23,8 @@ With a world frame, yaw is about its z and pitch is from the level.
 FOCAL_LENGTH = 1.5
 """As a multiple of the picture's shorter side."""
 
+_OVER_TABLE = 28
+"""Degrees. From lower down, what stands on a table hides the hands."""
 _ZOOMS = (0.12, 6.0)
 _LEAST_RADIUS = 0.115
 _SLACK = 0.03
@@ -95,6 +97,8 @@ class Orbit:
         tilt = math.degrees(math.atan2(self.level[1, 2], self.level[2, 2]))
         if abs(self.yaw) < 45:  # from near the camera, as what it saw has holes from elsewhere
             self.pitch = min(max(self.pitch, tilt), 89)
+        if viewpoint == "Angled" and not np.allclose(self.level, np.eye(3)):
+            self.pitch = max(self.pitch, _OVER_TABLE)
         self.zoom, self.pan = 1.0, np.zeros(3)
 
     def turn(self, right: float, down: float) -> None:

@@ -21,6 +21,8 @@ _AROUND_HAND = np.r_[
 ]
 """(48,) metres around each sphere in which points give way to the skin, which they would speckle.
 The palm's spheres leave gaps, and the wrist's meets the forearm."""
+_CLUTTER = 0.4
+"""Metres before a hand from which points that hide it are left out. A held thing is nearer."""
 _SPARSE = 3
 """Without skin, every third point each way stays there, and the skeleton shows between them."""
 _OUTSIDE_ZONE = 0.4
@@ -29,7 +31,7 @@ _SLOPE_SPAN = 0.005
 """Metres to each side over which a slope is taken, so that noise does not glitter."""
 _STEEPEST = 6.0
 """Depth over width from one pixel to the next. Steeper points hang between two surfaces."""
-_POINT_SIZES = (2, 8)
+_POINT_SIZES = (2, 12)
 """Pixels."""
 
 
@@ -75,6 +77,10 @@ def _points_of(
         spared = strength * (pixels % (_SPARSE * stride) == 1).all(axis=1) if bare else 0
         _clear_around(points, strength, centres, radii + _AROUND_HAND)
         np.maximum(strength, spared, out=strength)
+        for hand in centres - orbit.eye:
+            middle = (hand.min(axis=0) + hand.max(axis=0)) / 2
+            radius = np.linalg.norm(hand - middle, axis=1).max() + radii.max()
+            _clear_before(points, strength, orbit.eye, middle, radius)
     if (zone := content.zone) and "zone" in content.layers:
         box = np.array([[-np.inf] * 3, [np.inf] * 3] if zone.box is None else zone.box)
         to_box = zone.world.camera_to_world if zone.world else np.eye(4)
@@ -170,6 +176,20 @@ def _clear_around(
                 if squared + (z - centres[hand, k, 2]) ** 2 < radii[hand, k] ** 2:
                     strength[i] = 0
                     break
+
+
+@kernel
+def _clear_before(
+    points: np.ndarray, strength: np.ndarray, eye: np.ndarray, middle: np.ndarray, radius: float
+) -> None:
+    """Opens a cone from the viewpoint towards a ball, whose `middle` is measured from there."""
+    away = math.sqrt(middle[0] ** 2 + middle[1] ** 2 + middle[2] ** 2) + 1e-9
+    for i in range(len(points)):
+        x, y, z = points[i, 0] - eye[0], points[i, 1] - eye[1], points[i, 2] - eye[2]
+        along = (x * middle[0] + y * middle[1] + z * middle[2]) / away
+        aside = x * x + y * y + z * z - along * along
+        if along < away - _CLUTTER and aside < (radius * along / away) ** 2:
+            strength[i] = 0
 
 
 @kernel

@@ -1,6 +1,7 @@
 """What gives the 3D view its bearings: the grid, the axes, the cameras and the zone."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _GRID_LIFT = np.array([0, 0, 0.006])
 """Metres above the plane, or the noise of the table's own points would bury it."""
 _CAMERA_LENGTH = 0.06
 """Metres."""
+_LOOMING = 0.6
+"""A camera is left out within this share of the viewpoint's distance, as it would fill the view."""
 _OPEN_SIDE = 5.0
 """Metres at which a box's side is drawn if it has no limit."""
 _PIECES = 8
@@ -54,13 +57,15 @@ def framed_guides(content: Content) -> list[np.ndarray]:
     return framed
 
 
-def rods_of(content: Content) -> list[tuple[np.ndarray, Colour]]:
+def rods_of(scene: Scene) -> list[tuple[np.ndarray, Colour]]:
     """The bold guides, each as (n, 2, 3) ends in metres and a colour."""
     rods: list[tuple[np.ndarray, Colour]] = []
+    content, eye, looming = scene.content, scene.orbit.eye, _LOOMING * scene.orbit.distance
     if "guides" in content.layers:
         for frame, pose in content.cameras:
-            pyramid = _frustum(frame.camera, 0, _CAMERA_LENGTH)[4:]
-            rods.append((pose.from_camera(pyramid), _CAMERA_COLOUR))
+            if math.dist(eye, pose.camera_position) > looming:
+                pyramid = _frustum(frame.camera, 0, _CAMERA_LENGTH)[4:]
+                rods.append((pose.from_camera(pyramid), _CAMERA_COLOUR))
         for axis, colour in enumerate(AXIS_COLOURS if content.world else ()):
             ends = np.array([[(0, 0, 0), GRID_METRES * np.eye(3)[axis]]]) + _GRID_LIFT
             rods.append((to_optical(ends, content.world), colour))

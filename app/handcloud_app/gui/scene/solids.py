@@ -21,7 +21,7 @@ def solid_mesh(scene: Scene) -> Mesh:
     light, layers = scene.light, scene.content.layers
     slim = _UNDER_SKIN if "skin" in layers else 1
     parts = [Mesh(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros((0, 3), int))]
-    for ends, rgb in rods_of(scene.content):
+    for ends, rgb in rods_of(scene):
         parts.append(_rods(ends, _GUIDE_RADIUS * scene.orbit.distance, np.divide(rgb, 255), light))
     for figure in scene.content.figures:
         colour, joints = np.divide(figure.colour, 255), figure.joints

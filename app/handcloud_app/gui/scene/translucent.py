@@ -44,7 +44,7 @@ def draw_translucent(picture: np.ndarray, scene: Scene, cloud: Cloud) -> None:
         return
     depth = np.full(part.shape[:2], 1e3, np.float32)
     _splat(depth, scene.orbit.project(cloud.points, scene.size), left, top, cloud.point_size)
-    for ends, _ in rods_of(scene.content):
+    for ends, _ in rods_of(scene):
         along = np.linspace(ends[:, 0], ends[:, 1], _ROD_POINTS).reshape(-1, 3)
         _splat(depth, scene.orbit.project(along, scene.size), left, top, _ROD_PIXELS)
     zoom = 2 if depth.size < _MOST_SMOOTHED_PIXELS else 1

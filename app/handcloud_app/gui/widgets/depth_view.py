@@ -99,7 +99,9 @@ class DepthView(Pane):
             painter.setClipRect(QRectF(self.rect()) if alone else area)
             painter.drawImage(area, tile.image.mirrored(self.mirrored, False))
             for figure in self._before(camera):
-                self._paint_figure(painter, camera, figure, 1 if alone else 0.6)
+                self._paint_figure(
+                    painter, camera, figure, min(1.2 / _columns(len(self._tiles)), 1)
+                )
                 if alone:
                     self._paint_box(painter, figure)
             if not alone:

@@ -32,7 +32,7 @@ class HandPanel(QWidget):
         self._doing: dict[int, str] = {}
         self._wanted = 0
         self.picker = QComboBox(toolTip="Selected hand (H, or click it in the depth view)")
-        self.picker.setIconSize(QSize(12, 12))  # a larger one would make it grow with a hand
+        self.picker.setIconSize(QSize(12, 12))
         self.picker.setMinimumContentsLength(13)
         self.picker.setPlaceholderText("No hand")
         self.picker.activated.connect(lambda: self.pick(self.picker.currentData()))
@@ -137,6 +137,7 @@ class HandPanel(QWidget):
         column.addLayout(meters)
         column.addWidget(self.table, 1)
         self.ensurePolished()  # the theme changes sizes
+        self.doing.setFixedHeight(self.doing.fontMetrics().height() + 1)  # with words or without
         self.setMinimumSize(column.minimumSize())
         self.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Ignored)
         column.insertWidget(2, self._live, 100)
