@@ -79,10 +79,12 @@ class Tracker:
         if not isinstance(smoothing, float | Real) or not 0 <= smoothing <= MAX_SMOOTHING:
             raise InputError(f"smoothing must be from 0 to {MAX_SMOOTHING:g}, not {smoothing!r}")
         self.selection = Selection(max_hands, min_score, side, zone)
+        """Which hands count: `max_hands`, `min_score`, `side` and `zone`."""
         self.smoothing, self.profile, self.refine = smoothing, profile, refine
         self._method, self._settings = method or Method(), settings or Settings()
         folder = MODEL_FOLDER if model is None else Path(model)
         self.backend = choose_backend(backend, folder)
+        """The name of the back end that runs the networks."""
         self._timer, self._checked_unit = StageTimer(), 0.0
         self._detector = self._load(folder / DETECTOR_FILE)
         pose_network = self._load(folder / POSE_FILE)
