@@ -28,8 +28,8 @@ from handcloud_app.options import TrackingOptions
 from handcloud_calibration import TableCalibration, save
 
 BUDGET_BYTES = 1_000_000
-STILL_SCENE, STILL_SIZE = "simulated:table", (1280, 690)
-ANIMATED_SCENE, ANIMATED_FRAMES, ANIMATION_SIZE = "simulated", range(30, 180, 2), (800, 420)
+STILL_SCENE, STILL_SIZE = "simulated:table", (1240, 634)
+ANIMATED_SCENE, ANIMATED_FRAMES, ANIMATION_SIZE = "simulated", range(20, 160, 2), (800, 420)
 
 
 def wait_until(window: Window, condition: Callable[[], object]) -> None:
@@ -81,7 +81,7 @@ def animation(window: Window, scratch: Path) -> list[Image.Image]:
     window.open(ANIMATED_SCENE)
     pause(window)
     window.views.switches["points"].setChecked(False)
-    view.orbit.zoom = 1.65
+    view.orbit.zoom = 1.3
     view.setFixedSize(*ANIMATION_SIZE)
     for each in view.findChildren(QWidget):
         each.hide()
