@@ -12,7 +12,7 @@ from handcloud.perception.mixture import Mixture
 from handcloud.perception.observation import Observation
 from handcloud.tracking.confidence import chance_of
 from handcloud.tracking.rig.settings import RigSettings
-from handcloud.tracking.rig.views import Sighting
+from handcloud.tracking.rig.views import Sighting, moved
 
 FITTED_VIEWS = 4
 """The best views, whose depth is fitted; all vote on the joints. The solver is compiled for each
@@ -28,22 +28,28 @@ class Consensus(NamedTuple):
     """(21, 3) metres, in the rig's frame."""
     precisions: np.ndarray
     """(sightings, 21) per square metre: how much each one's joints count."""
+    offsets: np.ndarray
+    """(sightings, 3) metres by which each one misplaces the whole hand."""
 
     @classmethod
-    def of(cls, sightings: Sequence[Sighting], settings: RigSettings) -> "Consensus":
+    def of(
+        cls, sightings: Sequence[Sighting], velocity: np.ndarray, settings: RigSettings
+    ) -> "Consensus":
+        """For a hand that moves at (3,) metres a second."""
         agreeing = _agreeing(sightings, settings)
         points = np.array([each.joints for each in agreeing])
         variances = np.array([each.observation.sigma for each in agreeing]) ** 2
         variances += settings.sigma_floor**2
+        sights = np.array([placement_of(each.observation)[0][:, 2] for each in agreeing])
         precisions = 1 / variances
         for _ in range(_ROUNDS):
             squared = ((points - _mean(points, precisions)) ** 2).mean(axis=2)
             precisions = 1 / (variances + squared / settings.outlier_sigmas**2)
-        sights = np.array([placement_of(each.observation)[0][:, 2] for each in agreeing])
-        shapes = np.eye(3) + (settings.depth_weight - 1) * sights[:, :, None] * sights[:, None]
-        pulls = np.einsum("vj,vjk->jk", precisions, points @ shapes)
-        joints = np.linalg.solve(np.einsum("vj,vik->jik", precisions, shapes), pulls[..., None])
-        return cls(agreeing, joints[..., 0], precisions)
+        # A view whose joints disagree says less about the hand's place, too.
+        trust = (precisions * variances).mean(axis=1)
+        spread = _offset_spread(sights, velocity, settings) / trust[:, None, None] ** 2
+        offsets = _offsets(points, precisions, spread, settings)
+        return cls(agreeing, _mean(points - offsets[:, None], precisions), precisions, offsets)
 
     def observation(self, settings: RigSettings) -> Observation:
         """All as one reading in the rig's frame, for the life cycle and filter. It has no mask."""
@@ -73,11 +79,11 @@ class Consensus(NamedTuple):
         best = self.sightings[:FITTED_VIEWS]
         sigma = np.sqrt(len(best) / self.precisions.sum(axis=0))
         observations = []
-        for _, observation, *_ in best:
-            pose = observation.camera_pose
-            assert pose
+        for (_, observation, *_), offset in zip(best, self.offsets, strict=False):
+            assert observation.camera_pose
+            pose = moved(observation.camera_pose, -offset)
             joints = (self.joints - pose.camera_position) @ pose.rotation
-            observations.append(replace(observation, joints=joints, sigma=sigma))
+            observations.append(replace(observation, joints=joints, sigma=sigma, camera_pose=pose))
         first = observations[0]
         nothing = np.ones_like(first.crop)
         blank = replace(first, crop=nothing, mixture=_NO_MIXTURE, sigma=np.full(JOINTS, np.inf))
@@ -97,6 +103,31 @@ def _agreeing(sightings: Sequence[Sighting], settings: RigSettings) -> list[Sigh
         if each.log_odds > settings.least_log_odds or number == leader
     )
     return sorted(agreeing, key=lambda each: -each.log_odds)
+
+
+def _offset_spread(sights: np.ndarray, velocity: np.ndarray, settings: RigSettings) -> np.ndarray:
+    """(views, 3, 3) square metres: how depth, pose and clock may shift all that a view sees."""
+    along, travel = settings.depth_error * sights, settings.clock_error * velocity
+    shared = settings.pose_error**2 * np.eye(3) + np.outer(travel, travel)
+    return along[:, :, None] * along[:, None] + shared
+
+
+def _offsets(
+    points: np.ndarray, precisions: np.ndarray, spread: np.ndarray, settings: RigSettings
+) -> np.ndarray:
+    """(views, 3) metres by which each view misplaces the whole hand.
+
+    Each is the part of its mean gap to the agreed joints that its `spread` explains. So a camera
+    whose depth is off is set right by those that see that direction from the side.
+    """
+    views, of_view = len(points), precisions / precisions.sum(axis=1, keepdims=True)
+    noise = settings.shared_joint_error / precisions.mean(axis=1)
+    gains = spread @ np.linalg.inv(spread + noise[:, None, None] * np.eye(3))
+    gaps = np.einsum("vik,vj,vjk->vi", gains, of_view, points - _mean(points, precisions))
+    # Taking out one view's offset moves the agreed joints, and so the others' gaps.
+    coupling = of_view @ (precisions / precisions.sum(axis=0)).T
+    system = np.eye(3 * views) - np.einsum("vik,vw->viwk", gains, coupling).reshape(3 * views, -1)
+    return np.linalg.solve(system, gaps.ravel()).reshape(views, 3)
 
 
 def _mean(points: np.ndarray, weights: np.ndarray) -> np.ndarray:

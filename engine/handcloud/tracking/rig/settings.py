@@ -13,8 +13,16 @@ class RigSettings:
     """From the others at which one view's joint counts half. More trusts a wrong finger."""
     sigma_floor: float = 0.002
     """Metres added to each view's sigma for errors of pose and clock. More evens the views."""
-    depth_weight: float = 0.4
-    """Of a view's word along its line of sight, against 1 across it. More evens the two."""
+    depth_error: float = 0.007
+    """Metres by which a camera's depth may be off over a whole hand. More places the hand where
+    the lines of sight cross."""
+    pose_error: float = 0.001
+    """The same in any direction, from the camera's pose. More relies on the depth instead."""
+    clock_error: float = 0.02
+    """Seconds by which its frame may be mistimed. More does that along a quick hand's way."""
+    shared_joint_error: float = 0.3
+    """The share of a joint's variance that all of one view have in common. More lets a sharp view
+    place the hand."""
     shared_error: float = 0.5
     """From 0 if views erred apart to 1 if they erred as one. More widens the fused sigma."""
     seen_through: float = 0.04

@@ -40,7 +40,17 @@ class RigStages(Stages):
     def observed(
         self, tracks: Sequence[Track], neighbours: Sequence[Track], both_sides: bool = False
     ) -> list[Track]:
-        return [self._observed(track, neighbours, both_sides) for track in tracks]
+        """All tracks' views go to the observer at once, so that the cores can share them."""
+        cuts = {track: self._cuts(track, neighbours, both_sides) for track in tracks}
+        groups = (sides for views in cuts.values() for sides in views.values())
+        observations = iter(self.observer([cut for sides in groups for cut in sides.values()]))
+        return [
+            self._combined(
+                track,
+                {view: {side: next(observations) for side in sides} for view, sides in own.items()},
+            )
+            for track, own in cuts.items()
+        ]
 
     def to_fit(self, track: Track) -> list[Observation]:
         return self.readings[track.observation].consensus.to_fit()
@@ -56,19 +66,27 @@ class RigStages(Stages):
             track.but(centre=centre, direction=track.direction @ pose.rotation)
         )
 
-    def _observed(self, track: Track, neighbours: Sequence[Track], both_sides: bool) -> Track:
-        settings, crowded = self.settings, is_crowded(track, neighbours)
+    def _cuts(
+        self, track: Track, neighbours: Sequence[Track], both_sides: bool
+    ) -> dict[View, dict[str, Cut]]:
+        """By view and side. There are none unless a trusted camera covers the hand."""
         covering = (view for view in self.views if view.covers(track.centre))
         views = [view.following(track.motion.velocity) for view in covering]
-        if not any(view.trusted for view in views):
-            return track.but(observation=replace(track.observation, presence=0.0))
-        new = track.state is State.TENTATIVE
-        both = both_sides or (not new and track.sides.is_due(crowded, settings))
-        cut = SIDES if both else (track.side,)
-        cuts = [Cut(v.frame, v.cube(track, side), new or crowded) for v in views for side in cut]
-        observations = iter(self.observer(cuts))
-        seen = {view: {side: next(observations) for side in cut} for view in views}
-        if both:
+        crowded, new = is_crowded(track, neighbours), track.state is State.TENTATIVE
+        both = both_sides or (not new and track.sides.is_due(crowded, self.settings))
+        sides = SIDES if both else (track.side,)
+        return {
+            view: {side: Cut(view.frame, view.cube(track, side), new or crowded) for side in sides}
+            for view in (views if any(view.trusted for view in views) else ())
+        }
+
+    def _combined(self, track: Track, seen: dict[View, dict[str, Observation]]) -> Track:
+        settings, views = self.settings, list(seen)
+        if not views:
+            unseen = Cut(self.frame, track.cube(track.side), False)
+            last = track.observation or self.observer([unseen])[0]
+            return track.but(observation=replace(last, presence=0.0))
+        if len(seen[views[0]]) == len(SIDES):
             pairs = (seen[view] for view in views if view.trusted)
             votes = [right_log_odds(pair["left"], pair["right"], settings) for pair in pairs]
             # Views err together in part, so they do not quite add up.
@@ -76,7 +94,7 @@ class RigStages(Stages):
             track = track.with_sides(track.sides.with_view(for_right, settings))
         sightings = {view: self._sighting(view, seen[view][track.side]) for view in views}
         trusted = [sightings[view] for view in views if view.trusted]
-        consensus = Consensus.of(trusted, self.rig_settings)
+        consensus = Consensus.of(trusted, track.motion.velocity, self.rig_settings)
         observation = consensus.observation(self.rig_settings)
         agreeing = {each.camera for each in consensus.sightings}
         denying = [v for v in views if v.camera not in agreeing and self._denies(v, consensus)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from handcloud.core.frame import Frame
 from handcloud.core.rig import Rig, RigFrame, views_of
 from handcloud.errors import InputError
+from handcloud.parallel import Job
+from handcloud.perception.detector import Proposal
 from handcloud.tracking.association import owner_of
 from handcloud.tracking.hand import Hand
 from handcloud.tracking.life_cycle import admitted, confirmed, judged, surviving
@@ -50,16 +53,17 @@ class RigTracker(Tracker):
         return sorted(self._watch.moved)
 
     def _tracked(self, frame: Frame, seconds: float) -> list[Hand]:
-        settings, number = self._settings, next(self._numbers)
-        shared = self._observer, settings, self._method, self.refine, number
-        stages = RigStages(frame.undistorted(), *shared, self._views(frame), self._rig_settings)
+        settings, stages = self._settings, self._stages(frame, next(self._numbers))
         self._watch.compare_surfaces(stages.views, seconds)
-
         tracks = surviving(self._tracks, seconds, settings)
+        searches = {
+            view: Job(partial(self._proposals, view.frame)).offered()
+            for view in self._to_search(stages.views, tracks, seconds)
+        }
         tracks = stages.recentred(stages.observed(tracks, tracks))
         tracks = judged(tracks, self.selection, settings)
-        for view in self._to_search(stages.views, tracks, seconds):
-            tracks = self._with_hands_from(view, tracks, stages)
+        for view, search in searches.items():
+            tracks = self._with_hands_from(view, search.result(), tracks, stages)
         readings = [stages.readings[track.observation] for track in confirmed(tracks)]
         self._watch.update([each.verdicts for each in readings], seconds)
         hands = self._reported(self._followed(tracks, [], stages), frame.camera)
@@ -68,6 +72,10 @@ class RigTracker(Tracker):
     def _contested(self, track: Track, *_: Any) -> Track:
         """Views take the place of rivals."""
         return track
+
+    def _stages(self, frame: Frame, number: int) -> RigStages:
+        shared = self._observer, self._settings, self._method, self.refine, number
+        return RigStages(frame.undistorted(), *shared, self._views(frame), self._rig_settings)
 
     def _views(self, frame: Frame) -> list[View]:
         """Of the cameras that gave depth. If only doubted ones did, those are used."""
@@ -98,11 +106,12 @@ class RigTracker(Tracker):
             return []
         return sorted(usable, key=lambda view: -self._unsearched[view.camera])[:1]
 
-    def _with_hands_from(self, view: View, tracks: list[Track], stages: RigStages) -> list[Track]:
+    def _with_hands_from(
+        self, view: View, proposals: list[Proposal], tracks: list[Track], stages: RigStages
+    ) -> list[Track]:
         """Hands start in one view as for one camera, and are then judged by all."""
         settings, camera = self._settings, view.camera
         seconds, self._unsearched[camera] = float(self._unsearched[camera]), 0.0
-        proposals = self._proposals(view.frame)
         placed = {view.local(track): track for track in confirmed(tracks)}
         local = list(placed)
         owners = {owner_of(each, local, settings) for each in proposals}
@@ -121,7 +130,7 @@ class RigTracker(Tracker):
             for each in untried(proposals, refusals, settings)
             if self.selection.holds(view.pose.from_camera(each.centre), settings.zone_margin)
         ]
-        alone = self._stages(view.frame, stages.number)
+        alone = super()._stages(view.frame, stages.number)
         tentative, refused = started(wanted, local, self.profile, alone)
         self._refused[camera] = refusals + refused
         tentative = [self._joined(track, view, tracks, stages) for track in tentative]

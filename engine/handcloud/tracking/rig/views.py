@@ -1,5 +1,6 @@
 """One camera of a rig at one moment, and what it says about a hand."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -55,9 +56,7 @@ class View:
         shift = velocity * self.lag
         if shift @ shift < _LEAST_SHIFT**2:
             return self
-        matrix = self.pose.camera_to_world.copy()
-        matrix[:3, 3] -= shift
-        return replace(self, pose=WorldFrame(matrix))
+        return replace(self, pose=moved(self.pose, -shift))
 
     def covers(self, centre: np.ndarray) -> bool:
         """Whether part of a hand at (3,) metres in the rig's frame may be in the picture."""
@@ -90,6 +89,14 @@ class View:
         """A track of the rig, placed in the optical frame as far as a new start must know it."""
         observation = replace(track.observation, joints=self.to_camera(track.observation.joints))
         return track.but(centre=self.to_camera(track.centre), observation=observation)
+
+
+def moved(pose: WorldFrame, shift: np.ndarray) -> WorldFrame:
+    """A camera's pose, shifted by (3,) metres in the rig's frame."""
+    shifted, matrix = copy(pose), pose.camera_to_world.copy()  # checking it again is slow
+    matrix[:3, 3] += shift
+    object.__setattr__(shifted, "camera_to_world", matrix)
+    return shifted
 
 
 @kernel
