@@ -203,10 +203,6 @@ class Settings:
     """The share of the evidence that each frame keeps until then; it came from wrong cubes."""
     size_dead_band: float = 0.03
     """The share by which later evidence must differ. More keeps bones steadier, and wronger."""
-    size_sigma: float = 0.008
-    """Metres of mean sigma at which a frame's evidence has a weight of 1."""
-    size_prior_weight: float = 0.08
-    """Of size 1. More guards against vague frames, and slows a child's hand."""
 
     # Fit
     weights: Weights = field(default_factory=Weights)

@@ -12,6 +12,7 @@ import numpy as np
 from handcloud.tracking.offline.settings import OfflineSettings
 from handcloud.tracking.offline.survey import SIGHTING, in_frame
 from handcloud.tracking.settings import Settings
+from handcloud.tracking.size import SizeEvidence
 
 _CLEAR_SIDE = 1.0
 """Log-odds from which a fragment's side speaks against a link."""
@@ -60,11 +61,11 @@ class Fragment:
     def size(self, settings: Settings) -> float:
         """A multiple of the reference hand, from the sightings that had the side right."""
         rows = self.sightings[self.sightings["right"] == (self.side == "right")]
-        weights = (settings.size_sigma / rows["sigma"].astype(float)) ** 4
-        prior = settings.size_prior_weight
-        total = weights @ rows["size"].clip(*settings.sizes)
+        evidence = SizeEvidence.starting_from(None).after(math.inf)  # so it forgets no frame
+        for size, sigma in zip(rows["size"].tolist(), rows["sigma"].tolist(), strict=True):
+            evidence = evidence.with_frame(size, sigma, settings)
         # Rounded, as the order of a sum changes its last bit, and tracking magnifies that.
-        return round(float((total + prior) / (weights.sum() + prior)), 4)
+        return round(evidence._replace(age=0.0).settled(settings).shape.size, 4)
 
     def centre_in(self, number: int) -> np.ndarray:
         return in_frame(self.sightings, number)["centre"].mean(axis=0)

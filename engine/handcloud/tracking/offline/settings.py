@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from handcloud.tracking.offline.averaging import Variation
+
 
 @dataclass(frozen=True)
 class OfflineSettings:
@@ -25,9 +27,12 @@ class OfflineSettings:
     """That a hand reaches in its best frames. More drops more false hands, and blurred ones."""
 
     # Fitting again
-    cubes: tuple[tuple[float, float], ...] = ((0.85, 0.15), (0.9, -0.3))
-    """Scale, and turn in radians, of the cubes that are averaged with the plain one. Every other
-    frame turns them the other way. More are more exact, and slower."""
+    cubes: tuple[tuple[Variation, ...], ...] = (
+        (Variation(0.85, 0.15), Variation(0.9, -0.3)),
+        (Variation(0.85, -0.15), Variation(0.9, 0.3)),
+    )
+    """Those that are averaged with the plain one, for each frame in turn. More are more exact, and
+    slower."""
     rival_distance: float = 0.02
     """Metres between the carried and the surveyed wrist or knuckles from which both are tried."""
     merit_temperature: float = 1.0

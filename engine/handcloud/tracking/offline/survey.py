@@ -21,7 +21,7 @@ SIGHTING = np.dtype(
         ("merit", "f4"),
         ("detector_score", "f4"),
         ("sigma", "f4"),  # metres, scaled to a hand of size 1
-        ("size", "f4"),  # as this frame alone suggests it
+        ("size", "f4"),  # as this frame alone suggests it, `without_hint`
         ("centre", "f4", 3),  # metres, optical frame
         ("direction", "f4", 3),  # metres from the wrist to the knuckles
     ]

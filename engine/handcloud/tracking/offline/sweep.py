@@ -7,16 +7,17 @@ The better start wins. So a sure stretch mends a poor one, and goes on beyond th
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from handcloud.core.frame import Frame
-from handcloud.geometry import cross, unit
 from handcloud.model.shape import HandShape
-from handcloud.perception.observation import Observation
+from handcloud.parallel import side_by_side
 from handcloud.tracking.association import same_hand
 from handcloud.tracking.life_cycle import is_selected
+from handcloud.tracking.offline.averaging import AveragingObserver
 from handcloud.tracking.offline.settings import OfflineSettings
 from handcloud.tracking.offline.smoothing import FIT
 from handcloud.tracking.offline.survey import in_frame
@@ -70,10 +71,11 @@ def sweep(
     rows = [bytearray() for _ in subjects]
     spans = np.reshape([each.sightings["frame"][[0, -1]] for each in subjects], (-1, 2))
     latest: dict[int, _Latest] = {}
+    settings = tracker._settings
     tracker.reset()
     for step, (number, frame) in enumerate(frames):
         stages, time, color = tracker._stages(frame, step), frame.time, tracker._color
-        patience = stages.settings.keep_lost_seconds
+        patience = settings.keep_lost_seconds
         latest = {id_: each for id_, each in latest.items() if time - each.time < patience}
         due = np.flatnonzero((spans[:, 0] <= number) & (number <= spans[:, 1])).tolist()
         starts, surveyed = [], []
@@ -86,8 +88,9 @@ def sweep(
         if color:
             color.begin(stages.frame, time)
             tracks = color.looked(tracks)
-        tracks = [stages.fitted(track, tracks) for track in tracks]
-        kept = _believed(tracks, surveyed, tracker.selection, stages.settings)
+        tracks = [each for each in tracks if each.observation.presence > settings.least_presence]
+        tracks = side_by_side(partial(stages.fitted, neighbours=tracks), tracks)
+        kept = _believed(tracks, surveyed, tracker.selection, settings)
         if color and (lost := [a for a in surveyed if all(a.id != b.id for b in kept)]):
             found = color.missed(kept, stages, tracker.selection, tracker.profile)
             kept += [stages.fitted(each, kept) for each in _adopted(found, lost, offline)]
@@ -112,8 +115,7 @@ def _believed(
     for track in sorted(tracks, key=lambda each: (each.id not in sighted, each.sigma)):
         least = settings.keep_log_odds if track.id in sighted else settings.return_log_odds
         if (
-            track.observation.presence > settings.least_presence
-            and track.log_odds(settings) > least
+            track.log_odds(settings) > least
             and is_selected(track, selection, settings)
             and not any(same_hand(track, other, settings) for other in kept)
         ):
@@ -175,33 +177,11 @@ def _best_observed(
     starts: Sequence[Track], stages: Stages, offline: OfflineSettings
 ) -> list[Track]:
     """For each ID, its best start, observed as the mean of several cubes."""
-    settings = stages.settings
+    cubes = offline.cubes[stages.number % len(offline.cubes)]
+    stages = replace(stages, observer=AveragingObserver.like(stages.observer, cubes))
     observed = stages.recentred(stages.observed(starts, starts))
-    ranked = sorted(observed, key=lambda each: merit(each, settings))
-    tracks = list({each.id: each for each in ranked}.values())
-    way = (-1) ** stages.number
-    varied = [_varied(each, scale, way * turn) for each in tracks for scale, turn in offline.cubes]
-    others = stages.observed(varied, tracks)
-    return [
-        track.with_observation(
-            _mean_of([track.observation, *(o.observation for o in others if o.id == track.id)])
-        )
-        for track in tracks
-    ]
-
-
-def _varied(track: Track, scale: float, radians: float) -> Track:
-    """With its cube scaled, and turned about the line of sight."""
-    direction = track.direction + math.tan(radians) * cross(unit(track.centre), track.direction)
-    return track.but(direction=direction, sizes=SizeEvidence(track.shape.scaled(scale), True))
-
-
-def _mean_of(observations: Sequence[Observation]) -> Observation:
-    """The first, with each joint moved to where they put it on average, the surer ones more."""
-    first = observations[0]
-    weights = np.array([(each.presence + 1e-6) / each.sigma**2 for each in observations])
-    joints = np.einsum("oj,ojk->jk", weights / weights.sum(0), [o.joints for o in observations])
-    return replace(first, joints=joints, mixture=first.mixture.moved(joints - first.joints))
+    ranked = sorted(observed, key=lambda each: merit(each, stages.settings))
+    return list({each.id: each for each in ranked}.values())
 
 
 def _row(number: int, track: Track, stages: Stages) -> np.ndarray:

@@ -14,6 +14,7 @@ from handcloud.model.hand_pose import HandPose
 from handcloud.model.shape import REFERENCE_SHAPE
 from handcloud.tracking.confidence import chance_of
 from handcloud.tracking.hand import Hand
+from handcloud.tracking.offline.cameras import MovedCameras, played_backwards
 from handcloud.tracking.offline.linking import linked
 from handcloud.tracking.offline.settings import OfflineSettings
 from handcloud.tracking.offline.smoothing import Trajectory, trajectories
@@ -28,8 +29,8 @@ PASSES = 4
 class _Passes:
     """Gives each frame with its number, and a time that rises alike in either direction."""
 
-    def __init__(self, frames: Reversible[Frame]) -> None:
-        self._frames = frames
+    def __init__(self, frames: Reversible[Frame], tracker: Tracker) -> None:
+        self._frames, self._tracker = frames, tracker
         self.stamps: list[float] = []
         self.times: list[float] = []
         self.cameras: list[Camera] = []
@@ -47,15 +48,19 @@ class _Passes:
         numbers = reversed(range(len(self.times)))
         for number, frame in zip(numbers, reversed(self._frames), strict=True):
             time = round(self.times[-1] - self.times[number], 6)
-            yield number, replace(frame, time=time, color_offset=-frame.color_offset)
+            yield number, played_backwards(frame, time, self._tracker)
 
 
 def hands_of_take(
     frames: Reversible[Frame], tracker: Tracker, offline: OfflineSettings | None = None
 ) -> Iterator[tuple[float, list[Hand]]]:
     """Each frame's time and its hands, in order of ID. The tracker is reset."""
-    offline, settings, passes = offline or OfflineSettings(), tracker._settings, _Passes(frames)
-    surveys = survey(passes.forward(), tracker, False), survey(passes.backward(), tracker, True)
+    offline, settings = offline or OfflineSettings(), tracker._settings
+    passes, moved = _Passes(frames, tracker), MovedCameras(tracker)
+    surveys = (
+        survey(moved.noted(passes.forward()), tracker, False),
+        survey(moved.noted(passes.backward()), tracker, True),
+    )
     times, subjects = np.array(passes.times), []
     for number, hand in enumerate(linked(surveys, times, settings, offline)):
         shape = tracker.profile or REFERENCE_SHAPE.scaled(hand.size(settings))
@@ -63,8 +68,8 @@ def hands_of_take(
         sides = SideEvidence(hand.side, *views, unchecked=0.0)
         subjects.append(Subject(number, sides, shape, hand.sightings))
     with plain_interrupts():
-        forward = sweep(passes.forward(), subjects, tracker, offline)
-        backward = sweep(passes.backward(), subjects, tracker, offline)
+        forward = sweep(moved.left_out(passes.forward()), subjects, tracker, offline)
+        backward = sweep(moved.left_out(passes.backward()), subjects, tracker, offline)
     paths = []
     for subject in subjects:
         fits = np.concatenate([forward.pop(0), backward.pop(0)])
