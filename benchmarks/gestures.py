@@ -9,7 +9,8 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,8 @@ from handcloud_training.gesture_takes import Movement, take
 
 FIRST_SEED = 1000
 """The thresholds and the pinch network come from lower ones."""
+LATE_STARTS = 0, 2, 5
+"""Frames of a real clip that are skipped. Its events should not depend on them."""
 TEN_LETTERS = "abcdfilvwy"
 CLIPS = ("fist-open", "kinect2-hand", *(f"grasp-cam{number}" for number in (0, 2, 4, 6)))
 
@@ -154,10 +157,12 @@ def real_clips(tracker: Tracker, folder: Path) -> None:
     for name in CLIPS:
         with open_source(folder / name, mirrored=name == "kinect2-hand") as clip:
             frames = list(clip)
-        for title, shown in ((name, frames), ("  flipped", map(Frame.mirrored, frames))):
-            spans = spans_of(tracked(tracker, shown))
+        print(f"  {name}")
+        for flipped, first in product((False, True), LATE_STARTS):
+            shown = [frame.mirrored() if flipped else frame for frame in frames[first:]]
+            spans = spans_of(replace(r, frame=r.frame + first) for r in tracked(tracker, shown))
             told = (f"{span.kind} #{span.hand} {span.start}-{span.end or ''}" for span in spans)
-            print(f"  {title}:", "; ".join(told))
+            print(f"    from {first}{', flipped' * flipped}:", "; ".join(told))
     with open_source(folder / "letters") as clip:
         hands = [result.hands for result in tracked(tracker, clip, stills=True)]
     names = json.loads((folder / "letters" / "letters.json").read_bytes())

@@ -23,8 +23,9 @@ def test_a_fist_is_a_grab_and_the_later_pinch_is_one(real_clips):
     ]
 
 
-def test_the_ok_sign_is_one_pinch(real_clips):
-    frames, kinds = events(real_clips / "kinect2-hand", range(220, 270), mirrored=True)
+@pytest.mark.parametrize(("first", "mirrored"), [(220, True), (222, False)])
+def test_the_ok_sign_is_one_pinch(real_clips, first, mirrored):
+    frames, kinds = events(real_clips / "kinect2-hand", range(first, 270), mirrored)
     assert kinds == ["pinch start", "pinch end"] and frames == pytest.approx([238, 251], abs=4)
 
 

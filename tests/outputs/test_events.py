@@ -47,6 +47,12 @@ def test_a_hidden_or_doubtful_thumb_neither_starts_nor_ends_a_pinch():
         assert story([pinching()] * 2 + [pinching(0.05, **unsure)] * 5) == ["1 pinch start"]
 
 
+def test_a_pinch_outlasts_a_gap_that_is_within_its_doubt():
+    held = [pinching()] * 2
+    assert story(held + [pinching(0.028, sigma=0.018)] * 3) == ["1 pinch start"]
+    assert story(held + [pinching(0.028)] * 3) == ["1 pinch start", "3 pinch end"]
+
+
 def test_the_index_finger_can_show_what_a_hidden_thumb_does():
     frames = [acting(hidden=True)] * 2 + [pinching(hidden=True)] * 2 + [acting(hidden=True)] * 2
     assert story(frames) == ["3 pinch start", "5 pinch end"]

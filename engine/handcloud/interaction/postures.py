@@ -21,8 +21,8 @@ SURE_PINCH_CHANCE = 0.9
 closed, which may be a grasp that was lost for a moment."""
 INDEX_LEAD = 0.007
 """The least `index_lead` of a pinch in a loose fist: a seen fingertip's sigma."""
-PARTED_GAP = 0.015
-"""Surely over this a pinch ends."""
+PARTED_GAP = 0.012
+"""A pinch ends when the gap exceeds this by its doubt, which grows when a fit goes wrong."""
 LEAST_SCORE = 0.5
 """What is more likely no hand starts no pinch or grasp."""
 MOVED_CURL = 20.0
@@ -163,7 +163,7 @@ class Postures:
 
 
 def _are_apart(cues: Cues) -> bool:
-    return cues.gap - cues.gap_doubt / 2 > PARTED_GAP
+    return cues.gap - cues.gap_doubt > PARTED_GAP
 
 
 def _is_fist(cues: Cues) -> bool:
