@@ -57,16 +57,16 @@ def row(name: str, results: Sequence[Results]) -> list[str]:
     return [name, *(measure_text(measure, summary[measure]) for measure in MEASURES)]
 
 
-def milliseconds(tracker: Tracker, frames: Sequence[Frame]) -> float:
-    """Of the processor for each frame: the best of three passes."""
+def milliseconds(tracker: Tracker, frames: Sequence[Frame]) -> np.ndarray:
+    """(2,) of the processor and of the clock, for each frame: the best of three passes."""
     passes = []
     for _ in range(3):
         tracker.reset()
-        began = time.process_time()
+        began = time.process_time(), time.perf_counter()
         for frame in frames:
             tracker.update(frame)
-        passes.append(time.process_time() - began)
-    return 1000 * min(passes) / len(frames)
+        passes.append(np.subtract((time.process_time(), time.perf_counter()), began))
+    return 1000 * np.min(passes, axis=0) / len(frames)
 
 
 def pose_errors(found: Rig, true: Rig, views: Views) -> str:
@@ -95,11 +95,15 @@ def report(name: str, rig: Rig, views: Views, model: Path | None) -> None:
             calibration.add(moment)
         found = calibration.finish().rig
         rows.append(row("calibrate rig", evaluate_rig(RigTracker(found, model=model), views)))
-        together = milliseconds(RigTracker(rig, model=model), moments)
-        apart = sum(milliseconds(alone(), stream) for stream in streams)
+        for poses, kind in ((rig, "true poses"), (found, "calibrate rig")):
+            results = evaluate_rig(RigTracker(poses, model=model), views, offline=True)
+            rows.append(row(f"{kind}, offline", results))
+        together, waited = milliseconds(RigTracker(rig, model=model), moments)
+        apart = sum(milliseconds(alone(), stream)[0] for stream in streams)
         notes = [
             f"worst calibrated camera: {pose_errors(found, rig, views)}",
-            f"a moment takes {together:.1f} ms of one core; the views alone sum to {apart:.1f}",
+            f"a moment takes {together:.1f} ms of CPU time; the views alone sum to {apart:.1f}",
+            f"on all cores: {1000 / waited:.0f} moments a second",
         ]
     print(text_table((name, *MEASURES), rows), *notes, "", sep="\n", flush=True)
 

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from handcloud.core.frame import Frame
 from handcloud.errors import InputError
 from handcloud.pipeline import Pipeline
 from handcloud.sources import Replay, Source
 from handcloud.sources.clip import Clip
+from handcloud.sources.rig import FileRig
 from handcloud.tracking.offline.whole_take import PASSES
 from handcloud.tracking.result import Result
+from handcloud.tracking.rig.tracker import RigTracker
 from handcloud.tracking.tracker import Tracker
 
 Step = TypeVar("Step")
@@ -32,11 +34,13 @@ def track_offline(
     All the work is done on asking for the first result, so the source must be open until then.
 
     Args:
-        take: A file or folder from `open_source`, or a list of frames.
+        take: A file or folder from `open_source`, those of `open_rig`, or a list of frames.
         tracker: It is reset, and its options apply. A `Pipeline` brings calibrations too.
         progress: Called with the steps that are done, and their total.
     """
-    pipeline = tracker if isinstance(tracker, Pipeline) else Pipeline(tracker or Tracker())
+    if tracker is None:
+        tracker = RigTracker(take.rig) if isinstance(take, Source) and take.rig else Tracker()
+    pipeline = tracker if isinstance(tracker, Pipeline) else Pipeline(tracker)
     return (result for _, result in run_offline(take, pipeline, progress=progress))
 
 
@@ -71,16 +75,16 @@ class _Take:
     ) -> None:
         if isinstance(frames, Source) and frames.live:
             raise InputError(f"{frames.name} is live; record it first, and track that offline")
-        if not isinstance(frames, Clip | Sequence) or isinstance(frames, str):
+        if not isinstance(frames, Clip | FileRig | Sequence) or isinstance(frames, str):
             raise InputError(
                 "offline tracking takes what open_source gives for a file, or a list of frames, "
                 f"not {type(frames).__name__}"
             )
         self._frames, self._limit, self._correct, self._progress = frames, limit, correct, progress
-        length = frames.length if isinstance(frames, Clip) else len(frames)
+        length = (frames.length or 0) if isinstance(frames, Source) else len(frames)
         self._done, self._total = 0, (PASSES + 1) * min(length, limit or length)
-        self._intact: list[tuple[int, float]] = []
-        """The index and the repaired time of each frame that the first pass could read."""
+        self._intact: list[tuple[Any, float]] = []
+        """The place and the repaired time of each frame that the first pass could read."""
 
     def __iter__(self) -> Iterator[Frame]:
         return self.counted(self.again() if self._intact else self._first_pass())
@@ -105,16 +109,21 @@ class _Take:
             yield step
 
     def _first_pass(self) -> Iterator[Frame]:
-        frames = Replay(self._frames) if isinstance(self._frames, Clip) else self._frames
-        for number, frame in enumerate(islice(frames, self._limit)):
+        for frame, place in islice(self._with_places(), self._limit):
             if not isinstance(frame, Frame):
                 raise InputError(f"a take must hold frames, not {type(frame).__name__}")
-            self._intact.append(
-                (frames.index if isinstance(frames, Replay) else number, frame.time)
-            )
+            self._intact.append((place, frame.time))
             yield self._correct(frame)
 
+    def _with_places(self) -> Iterator[tuple[Frame, Any]]:
+        if isinstance(self._frames, FileRig):
+            return self._frames.moments()
+        if isinstance(self._frames, Clip):
+            replay = Replay(self._frames)
+            return ((frame, replay.index) for frame in replay)
+        return ((frame, index) for index, frame in enumerate(self._frames))
+
     def _block(self, start: int) -> list[Frame]:
-        read = self._frames.read if isinstance(self._frames, Clip) else self._frames.__getitem__
-        block = self._intact[start : start + _BLOCK_FRAMES]
-        return [self._correct(replace(read(index), time=time)) for index, time in block]
+        frames, block = self._frames, self._intact[start : start + _BLOCK_FRAMES]
+        read = frames.__getitem__ if isinstance(frames, Sequence) else frames.read
+        return [self._correct(replace(read(place), time=time)) for place, time in block]

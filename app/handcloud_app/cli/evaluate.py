@@ -98,7 +98,7 @@ def run(args: argparse.Namespace) -> None:
         if isinstance(tracker, RigTracker):
             if several := [name for name, each in opened.items() if len(each.clips) > 1]:
                 raise InputError(f"{several[0]} holds several clips; give one for each camera")
-            scored = evaluate_rig(tracker, views, stills)
+            scored = evaluate_rig(tracker, views, stills, args.offline)
         else:
             scored = [evaluate(tracker, each, stills, cold, args.offline) for each in views]
         for name, results in zip(opened, scored, strict=True):
@@ -129,7 +129,7 @@ def _views(args: argparse.Namespace) -> tuple[list[str], Rig | None]:
         names, rig = [f"{names[0]}/{number + 1}" for number in range(len(true))], rig or true
     if rig and len(rig) != len(names):
         raise InputError(f"the rig has {len(rig)} cameras, but there are {len(names)} datasets")
-    for name in ("offline", "flipped", "cold_starts", "spread") if rig else ():
+    for name in ("flipped", "cold_starts", "spread") if rig else ():
         if getattr(args, name):
             raise InputError(f"--{name.replace('_', '-')} cannot go with a rig")
     return names, rig

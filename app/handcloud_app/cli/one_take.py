@@ -34,8 +34,6 @@ def open_take(args: argparse.Namespace, progress: Progress) -> Iterator[OpenTake
         check_has_frames(source, args.output)
         pipeline = tracking_options(args).pipeline_for(source)
         if args.offline:
-            if source.rig:
-                raise InputError("--offline is for one camera, so it cannot go with a rig")
             drawn = any(map(needs_depth, args.output))
             yield OpenTake(
                 run_offline(

@@ -7,17 +7,22 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import tee
 from typing import Unpack
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from handcloud.core.frame import Frame
-from handcloud.core.rig import MAX_CAMERAS, Rig
+from handcloud.core.rig import MAX_CAMERAS, Rig, RigFrame, views_of
 from handcloud.errors import InputError, warn
 from handcloud.sources.base import Source
+from handcloud.sources.clip import Clip
 from handcloud.sources.instants import Grouper, instants, view_of
 from handcloud.sources.live import POLL_SECONDS, Device, LiveSource
 from handcloud.sources.registry import SourceOptions, open_source
+from handcloud.sources.replay import Replay
 
 _PATIENCE_SECONDS = 0.15
 """For which the others wait for a camera that has fallen silent."""
@@ -53,7 +58,7 @@ def open_rig(
         ]
         _check(sources, rig)
         live = [each for each in sources if isinstance(each, LiveSource)]
-        source = _LiveRig(live, rig) if live else _FileRig(sources, rig or sources[0].rig)
+        source = _LiveRig(live, rig) if live else FileRig(sources, rig or sources[0].rig)
         stack.pop_all()
     source.cameras = sum(each.cameras for each in sources)
     source.has_color = all(each.has_color for each in sources)
@@ -85,11 +90,14 @@ def _name(sources: Sequence[Source]) -> str:
     return " + ".join(each.name for each in sources)
 
 
-class _FileRig(Source):
+class FileRig(Source):
+    """Files whose frames are grouped into moments by their times."""
+
     def __init__(self, sources: Sequence[Source], rig: Rig | None) -> None:
         super().__init__(_name(sources), mirrored=False)
         self._sources, self.rig = sources, rig
         self.length = max(each.length or 0 for each in sources)
+        self._blanks: list[Frame] = []
 
     def __iter__(self) -> Iterator[Frame]:
         streams: Sequence[Iterable[Frame]] = self._sources
@@ -99,9 +107,43 @@ class _FileRig(Source):
             self._announce(frame)
             yield frame
 
+    def moments(self) -> Iterator[tuple[RigFrame, np.ndarray]]:
+        """Each frame, with the (cameras, 2) place from which `read` makes it again.
+
+        A row has the index in the camera's file, or -1 if it gave nothing, and the frame's time.
+        """
+        indices: WeakKeyDictionary[Frame, int] = WeakKeyDictionary()
+
+        def stream(camera: int) -> Iterator[Frame]:
+            replay = Replay(self._file_of(camera))
+            for frame in view_of(replay, camera) if replay.cameras > 1 else replay:
+                indices[frame] = replay.index
+                yield frame
+
+        for frame, taken in instants([stream(n) for n in range(self.cameras)], self.rig):
+            places = [indices.pop(each) if each else -1 for each in taken]
+            self._blanks = self._blanks or [
+                Frame(np.zeros_like(each.depth), each.camera) for each in frame.views
+            ]
+            yield frame, np.column_stack([places, frame.times])
+
+    def read(self, place: np.ndarray) -> RigFrame:
+        """A frame that `moments` has given."""
+        read, frames = cache(Clip.read), []
+        for camera, (index, seconds) in enumerate(place.tolist()):
+            frame = self._blanks[camera]
+            if index >= 0:
+                views = views_of(read(self._file_of(camera), int(index)))
+                frame = views[camera if len(views) > 1 else 0]
+            frames.append(replace(frame, time=seconds))
+        return RigFrame.of(frames, self.rig)
+
     def close(self) -> None:
         for source in self._sources:
             source.close()
+
+    def _file_of(self, camera: int) -> Source:
+        return self._sources[camera if len(self._sources) > 1 else 0]
 
 
 class _LiveRig(LiveSource):

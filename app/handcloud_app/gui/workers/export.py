@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from handcloud import Frame
-from handcloud.errors import HandcloudWarning, InputError
+from handcloud.errors import HandcloudWarning
 from handcloud.offline import run_offline
 from handcloud.outputs import check_output, needs_depth
 from handcloud.outputs.destination import check_not_source
@@ -40,8 +40,6 @@ def export(link: Link, settings: Settings, path: Path, offline: bool = False) ->
         check_not_source(path, settings.source.name)
         pipeline = settings.tracking.pipeline(source.rig)
         settings.apply_to(pipeline)
-        if offline and source.rig:
-            raise InputError("offline tracking is for one camera, so it cannot go with a rig")
         if offline:
             drawn, progress = needs_depth(path), partial(_report, link)
             tracked = run_offline(source, pipeline, with_frames=drawn, progress=progress)
