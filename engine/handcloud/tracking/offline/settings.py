@@ -28,8 +28,10 @@ class OfflineSettings:
 
     # Fitting again
     cubes: tuple[tuple[Variation, ...], ...] = (
-        (Variation(0.85, 0.15), Variation(0.9, -0.3)),
-        (Variation(0.85, -0.15), Variation(0.9, 0.3)),
+        (Variation(0.9, 0.3), Variation(1.0, -0.5)),
+        (Variation(0.9, -0.3), Variation(1.0, 0.5)),
+        (Variation(0.85, -0.15), Variation(1.05, 0.4)),
+        (Variation(0.85, 0.15), Variation(1.05, -0.4)),
     )
     """Those that are averaged with the plain one, for each frame in turn. More are more exact, and
     slower."""

@@ -2,6 +2,7 @@
 
 A hand starts from the surveys' best sighting of the frame, and from where this pass just had it.
 The better start wins. So a sure stretch mends a poor one, and goes on beyond the surveys' ends.
+As in live tracking, a hidden finger is held near where this pass last saw it.
 """
 
 import math
@@ -95,7 +96,7 @@ def sweep(
             found = color.missed(kept, stages, tracker.selection, tracker.profile)
             kept += [stages.fitted(each, kept) for each in _adopted(found, lost, offline)]
 
-        for track in kept:
+        for track in (stages.filtered(each, smoothing=0) for each in kept):
             assert track.id is not None
             before = latest.get(track.id)
             moved = (track.centre - before.track.centre) / (time - before.time) if before else 0
@@ -165,10 +166,11 @@ def _starts(
     # The detector does not run, so its last word on a hand that no survey sees fades.
     faded = last.detector_score * math.exp(-seconds / settings.detector_memory_seconds)
     carried = subject.track_at(centre, last.direction, sighted.detector_score if sighted else faded)
-    carried = carried.but(color=last.color, motion=Motion(centre, centre, latest.velocity))
+    motion = Motion(centre, centre, latest.velocity)
+    known = dict(color=last.color, motion=motion, fit=last.fit, memory=last.memory, unseen=seconds)
     if sighted is None:
-        return [carried]
-    sighted = sighted.but(color=carried.color, motion=carried.motion)
+        return [carried.but(**known)]
+    sighted, carried = sighted.but(**known), carried.but(**known)
     apart = math.dist(centre, sighted.centre) + math.dist(last.direction, sighted.direction) / 2
     return [sighted, carried] if apart > offline.rival_distance else [sighted]
 
@@ -186,7 +188,7 @@ def _best_observed(
 
 def _row(number: int, track: Track, stages: Stages) -> np.ndarray:
     settings = stages.settings
-    hand = hand_of(stages.filtered(track, smoothing=0), stages.frame.camera, settings)
+    hand = hand_of(track, stages.frame.camera, settings)
     support, pose = (track.log_odds(settings), merit(track, settings)), hand.pose
     seen = hand.sigma, hand.visibility, hand.outlined, bool(hand.wrist_bend), hand.wrist_bend or 0
     return np.array((number, *support, pose.rotation, pose.wrist, pose.angles, *seen), FIT)
