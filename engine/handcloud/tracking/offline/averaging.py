@@ -37,9 +37,9 @@ class AveragingObserver(Observer):
         return cls(plain.network, plain.prior, plain.timer, plain.batched, variations)
 
     def __call__(self, cuts: Sequence[Cut]) -> list[Observation]:
-        """The observation of each, with its joints moved to the mean over its variations."""
+        """Each in its first variation, with the joints moved to the mean over all."""
         varied = [cut._replace(cube=each.of(cut.cube)) for each in self.variations for cut in cuts]
-        observations = super().__call__([*cuts, *varied])
+        observations = super().__call__(varied)
         return [_mean_of(observations[first :: len(cuts)]) for first in range(len(cuts))]
 
 

@@ -28,13 +28,13 @@ class OfflineSettings:
 
     # Fitting again
     cubes: tuple[tuple[Variation, ...], ...] = (
-        (Variation(0.9, 0.3), Variation(1.0, -0.5)),
-        (Variation(0.9, -0.3), Variation(1.0, 0.5)),
-        (Variation(0.85, -0.15), Variation(1.05, 0.4)),
-        (Variation(0.85, 0.15), Variation(1.05, -0.4)),
+        (Variation(1.0, -0.2), Variation(0.9, 0.4)),
+        (Variation(1.0, 0.2), Variation(0.9, -0.4)),
+        (Variation(1.05, 0.1), Variation(0.85, -0.2)),
+        (Variation(1.05, -0.1), Variation(0.85, 0.2)),
     )
-    """Those that are averaged with the plain one, for each frame in turn. More are more exact, and
-    slower."""
+    """Those that are averaged, for each frame in turn. The first of each also judges the hand, so
+    it is nearly plain. More are slower, and hardly more exact."""
     rival_distance: float = 0.02
     """Metres between the carried and the surveyed wrist or knuckles from which both are tried."""
     merit_temperature: float = 1.0
