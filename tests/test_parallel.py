@@ -1,11 +1,13 @@
 """Jobs that spare cores may take."""
 
+import sys
 import threading
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, strategies
 
-from handcloud.parallel import Job, side_by_side
+from handcloud.parallel import Job, keep_to_share, side_by_side
 
 
 @given(strategies.lists(strategies.integers(), max_size=12))
@@ -41,3 +43,13 @@ def test_the_owner_does_a_job_itself_while_the_spare_cores_are_busy():
     finally:
         release.set()
     assert all(each.result() for each in blockers)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no affinity")
+@given(strategies.integers(1, 9), strategies.integers(1, 9))
+def test_shares_use_every_core_and_overlap_only_if_there_are_too_few(cores, shares):
+    with patch("psutil.Process.cpu_affinity", return_value=list(range(cores))) as affinity:
+        for number in range(shares):
+            keep_to_share(number, shares)
+    taken = [core for call in affinity.call_args_list if call.args for core in call.args[0]]
+    assert set(taken) == set(range(cores)) and len(taken) == max(cores, shares)

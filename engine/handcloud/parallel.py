@@ -19,11 +19,21 @@ R = TypeVar("R")
 
 _MOST_THREADS = 4
 """With the caller's. A frame seldom has more jobs at once."""
+_HAS_AFFINITY = psutil.LINUX or psutil.WINDOWS
 
 
 def usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if psutil.LINUX or psutil.WINDOWS else psutil.cpu_count()
+    return len(psutil.Process().cpu_affinity()) if _HAS_AFFINITY else psutil.cpu_count()
+
+
+def keep_to_share(number: int, shares: int) -> None:
+    """Confines this process to one of so many `shares` of its cores, before it starts threads.
+
+    Processes whose threads roam over each other's cores are a fifth slower.
+    """
+    if _HAS_AFFINITY:
+        cores = psutil.Process().cpu_affinity()
+        psutil.Process().cpu_affinity(cores[number % len(cores) :: shares])
 
 
 class Job(Generic[R]):

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from handcloud.interruption import stoppable
+from handcloud.parallel import keep_to_share
 from handcloud_app.cli.batch.job import Outcome, track_take
 
 _STOP_SECONDS = 5.0
@@ -22,12 +23,15 @@ def run_locally(
     waiting, context = deque(enumerate(takes)), multiprocessing.get_context("spawn")
     idle: list[Any] = []
     busy: dict[Any, int] = {}
+    shares: dict[Any, int] = {}
     with ExitStack() as stack:
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 if not idle:
                     ours, theirs = context.Pipe()
-                    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+                    shares[ours] = min(set(range(jobs)) - {shares[each] for each in busy})
+                    arguments = theirs, shares[ours], min(jobs, len(takes))
+                    process = context.Process(target=_serve, args=arguments, daemon=True)
                     process.start()
                     theirs.close()
                     stack.callback(_stop, process, ours)
@@ -50,7 +54,8 @@ def run_locally(
                     report(busy[worker], message)
 
 
-def _serve(parent: Connection) -> None:
+def _serve(parent: Connection, share: int, shares: int) -> None:
+    keep_to_share(share, shares)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and stops us
     with suppress(EOFError, OSError, KeyboardInterrupt), stoppable():
         while True:
