@@ -94,3 +94,20 @@ def test_nohup_is_respected():
             print("running")
     """
     assert run(code) == (0, ["running"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_second_signal_spares_the_exit_of_a_stopped_process():
+    program = """
+import atexit, signal
+from handcloud.interruption import stoppable
+
+atexit.register(signal.raise_signal, signal.SIGTERM)
+try:
+    with stoppable(last=True):
+        signal.raise_signal(signal.SIGTERM)
+except KeyboardInterrupt:
+    signal.raise_signal(signal.SIGTERM)
+    raise SystemExit(130)
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 130

@@ -1,5 +1,6 @@
 """Stops a program from outside, at a moment when that breaks nothing."""
 
+import atexit
 import os
 import signal
 import sys
@@ -63,10 +64,11 @@ _stop = _Stop()
 
 
 @contextmanager
-def stoppable() -> Iterator[None]:
+def stoppable(last: bool = False) -> Iterator[None]:
     """Each of `STOP_SIGNALS` raises KeyboardInterrupt in the block, once. For the main thread.
 
-    Ctrl-C or a hang-up that the process was told to ignore, as by `nohup`, stays ignored.
+    Ctrl-C or a hang-up that the process was told to ignore, as by `nohup`, stays ignored. If the
+    block is the process's `last` work and was stopped, further signals spare its exit too.
     """
     global _stop
     outer, usual_hook = _stop, sys.unraisablehook
@@ -91,7 +93,10 @@ def stoppable() -> Iterator[None]:
         stop.holds += 1
         _stop, sys.unraisablehook = outer, usual_hook
         for number, handler in usual_handlers.items():
-            signal.signal(number, handler)
+            if last and stop.asked_at is not None:
+                atexit.register(signal.signal, number, signal.SIG_IGN)  # or Python resets it
+            else:
+                signal.signal(number, handler)
 
 
 @contextmanager

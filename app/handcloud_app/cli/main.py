@@ -74,7 +74,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         words = sys.argv[1:] if arguments is None else arguments
         args = build_parser(words).parse_args(words)
-        with warnings.catch_warnings(action="always", category=HandcloudWarning), stoppable():
+        with (
+            warnings.catch_warnings(action="always", category=HandcloudWarning),
+            stoppable(last=arguments is None),
+        ):
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
             status = args.run(args) or 0
         print(end="", flush=True)
