@@ -96,7 +96,6 @@ def test_nohup_is_respected():
     assert run(code) == (0, ["running"])
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_second_signal_spares_the_exit_of_a_stopped_process():
     program = """
 import atexit, signal
