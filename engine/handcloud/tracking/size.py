@@ -42,7 +42,7 @@ class SizeEvidence(NamedTuple):
         return cls(profile or REFERENCE_SHAPE, profile is not None)
 
     def after(self, seconds: float) -> "SizeEvidence":
-        return SizeEvidence(self.shape, self.calibrated, self.age + seconds, *self[3:])
+        return self._replace(age=self.age + seconds)
 
     def assuming(self, size: float, settings: Settings) -> "SizeEvidence":
         """A fresh start from another size."""
@@ -58,7 +58,12 @@ class SizeEvidence(NamedTuple):
     def doubted(self) -> "SizeEvidence":
         """After a rival has won: the evidence counts as one frame."""
         share = self.clarity / self.weight**2 if self.weight else 0.0
-        return SizeEvidence(self.shape, self.calibrated, 0.0, *(share * sum_ for sum_ in self[3:]))
+        return self._replace(
+            age=0.0,
+            weighted_sum=share * self.weighted_sum,
+            weight=share * self.weight,
+            clarity=share * self.clarity,
+        )
 
     def with_frame(self, size: float, sigma: float, settings: Settings) -> "SizeEvidence":
         """Add a frame's size `without_hint`. Its joints have a relative `sigma` in metres."""
@@ -66,11 +71,10 @@ class SizeEvidence(NamedTuple):
         weight = (settings.size_error * _gain(sigma, settings) ** settings.size_error_power) ** -2
         least, greatest = settings.sizes
         logarithm = math.log(min(max(size, 0.9 * least), 1.1 * greatest))
-        return SizeEvidence(
-            *self[:3],
-            kept * self.weighted_sum + weight * logarithm,
-            kept * self.weight + weight,
-            kept * self.clarity + weight**2,
+        return self._replace(
+            weighted_sum=kept * self.weighted_sum + weight * logarithm,
+            weight=kept * self.weight + weight,
+            clarity=kept * self.clarity + weight**2,
         )
 
     def settled(self, settings: Settings) -> "SizeEvidence":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from handcloud.geometry import is_reflection
 from handcloud.perception.crop import HALF_CUBE, Cube
 from handcloud.perception.observation import Observation
 from handcloud.perception.observer import Cut, Observer
@@ -22,7 +23,7 @@ class Variation(NamedTuple):
     def of(self, cube: Cube) -> Cube:
         right, down, away = cube.axes.T
         direction = math.sin(self.turn) * right - math.cos(self.turn) * down
-        side = "right" if np.linalg.det(cube.axes) > 0 else "left"
+        side = "left" if is_reflection(cube.axes) else "right"
         return Cube.around(
             cube.distance * away, direction, side, self.scale * cube.half / HALF_CUBE
         )

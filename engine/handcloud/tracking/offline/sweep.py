@@ -189,6 +189,6 @@ def _best_observed(
 def _row(number: int, track: Track, stages: Stages) -> np.ndarray:
     settings = stages.settings
     hand = hand_of(track, stages.frame.camera, settings)
-    support, pose = (track.log_odds(settings), merit(track, settings)), hand.pose
+    support, pose = (track.support, merit(track, settings)), hand.pose
     seen = hand.sigma, hand.visibility, hand.outlined, bool(hand.wrist_bend), hand.wrist_bend or 0
     return np.array((number, *support, pose.rotation, pose.wrist, pose.angles, *seen), FIT)
